@@ -1,0 +1,1 @@
+"""Talks to callers and decides what to do."""

@@ -1,0 +1,1 @@
+"""What the front door, the workers and the toolbox share."""

@@ -1,0 +1,1 @@
+"""Money, VAT and documents. Pure: no database, no network, no clock."""

@@ -1,0 +1,78 @@
+"""Errors that users see. Each has a stable code and says what to do next; each edge maps them once."""
+
+from pydantic import ValidationError
+
+
+class ClerkwellError(Exception):
+    """Something that a person can put right. Its message is safe to show them."""
+
+    code = "error"
+
+    def __init__(self, message: str, *, code: str | None = None) -> None:
+        super().__init__(message)
+        self.code = code or self.code
+
+
+class InvalidInput(ClerkwellError):
+    """A setting, file, message or argument is malformed."""
+
+    code = "invalid_input"
+
+
+class NotFound(ClerkwellError):
+    """It does not exist, or it is not the caller's to see."""
+
+    code = "not_found"
+
+
+class Forbidden(ClerkwellError):
+    """The caller's role does not allow this."""
+
+    code = "forbidden"
+
+
+class Conflict(ClerkwellError):
+    """Too late or too early: the thing is in another state."""
+
+    code = "conflict"
+
+
+class Unavailable(ClerkwellError):
+    """A server cannot be reached just now. Trying again later may work."""
+
+    code = "unavailable"
+
+
+class Refusal(ClerkwellError):
+    """The request must not, or cannot, become a document. It ends its task as rejected."""
+
+    code = "refused"
+
+
+class Fault(ClerkwellError):
+    """The installation cannot make this document until its operator acts. It ends its task as failed."""
+
+    code = "fault"
+
+
+class Lacking(ClerkwellError):
+    """Facts are missing that someone can supply: each field's name, with a sentence on why it is needed."""
+
+    code = "missing"
+
+    def __init__(self, **fields: str) -> None:
+        super().__init__(" ".join(fields.values()))
+        self.fields = fields
+
+
+def explain(error: ValidationError, most: int = 5) -> str:
+    """Pydantic's findings in plain words, without echoing values that may be secret or huge."""
+    findings = []
+    for finding in error.errors()[:most]:
+        place = ".".join(str(part) for part in finding["loc"])
+        problem = {"extra_forbidden": "unknown key", "missing": "is required"}.get(
+            finding["type"], finding["msg"].removeprefix("Value error, ")
+        )
+        findings.append(f"{place}: {problem}" if place else problem)
+    more = f"; and {error.error_count() - most} more" if error.error_count() > most else ""
+    return "; ".join(findings) + more

@@ -1,0 +1,1 @@
+"""Durable tasks: their requests, states, events and jobs."""

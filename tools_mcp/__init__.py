@@ -1,0 +1,1 @@
+"""The internal MCP toolbox: look-ups, totals, rendering, e-invoices and signing."""
