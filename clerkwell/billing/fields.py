@@ -7,7 +7,6 @@ from decimal import Decimal
 from functools import cache
 from typing import Annotated, Literal
 
-import iso4217
 import pycountry
 from babel import Locale
 from pydantic import (
@@ -20,6 +19,8 @@ from pydantic import (
     StringConstraints,
     WithJsonSchema,
 )
+
+from clerkwell.billing.money import MINOR_UNITS
 
 LANGUAGES = ("en", "de", "fr", "es", "it", "nl")
 
@@ -74,7 +75,7 @@ def _country_code(text: str) -> str:
 
 
 def _currency_code(text: str) -> str:
-    if not iso4217.raw_table.get(text.upper(), {}).get("CcyMnrUnts", "").isdigit():
+    if text.upper() not in MINOR_UNITS:
         raise ValueError(f"{text!r} is no ISO 4217 currency; use a code such as EUR")
     return text.upper()
 

@@ -3,16 +3,12 @@
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
 from fractions import Fraction
-from functools import cache
 from math import floor
 
 import iso4217
 
-
-@cache
-def places(currency: str) -> int:
-    """ISO 4217's minor units. Babel's differ for some fifteen currencies."""
-    return int(iso4217.raw_table[currency]["CcyMnrUnts"])
+# From ISO 4217 itself: Babel's differ for some fifteen currencies.
+MINOR_UNITS = {each.code: each.exponent for each in iso4217.Currency if each.exponent is not None}
 
 
 def to_places(amount: Decimal | Fraction, digits: int) -> Decimal:
@@ -23,7 +19,7 @@ def to_places(amount: Decimal | Fraction, digits: int) -> Decimal:
 
 
 def rounded(amount: Decimal | Fraction, currency: str) -> Decimal:
-    return to_places(amount, places(currency))
+    return to_places(amount, MINOR_UNITS[currency])
 
 
 def total(amounts: Iterable[Decimal], currency: str) -> Decimal:
@@ -36,11 +32,11 @@ def percent_of(base: Decimal, percent: Decimal, currency: str) -> Decimal:
 
 def allocate(amount: Decimal, weights: Sequence[Decimal], currency: str) -> list[Decimal]:
     """Split an amount in proportion to the weights; leftover cents go to the largest remainders."""
-    units = int(rounded(amount, currency).scaleb(places(currency)))
+    units = int(rounded(amount, currency).scaleb(MINOR_UNITS[currency]))
     whole = Fraction(sum(weights))
     exact = [units * Fraction(weight) / whole for weight in weights]
     shares = [floor(share) for share in exact]
     by_remainder = sorted(range(len(shares)), key=lambda index: shares[index] - exact[index])
     for index in by_remainder[: units - sum(shares)]:
         shares[index] += 1
-    return [Decimal(share).scaleb(-places(currency)) for share in shares]
+    return [Decimal(share).scaleb(-MINOR_UNITS[currency]) for share in shares]
