@@ -1,0 +1,87 @@
+"""A document as HTML, with the pictures that it shows."""
+
+import math
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import partial
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from stdnum import iban
+
+from clerkwell.billing.document import Document
+from tools_mcp.rendering import payment
+from tools_mcp.rendering.formats import Formats, locale_for
+from tools_mcp.rendering.images import Picture
+from tools_mcp.rendering.palette import Palette
+from tools_mcp.rendering.wording import labels_in, unit_name
+
+LOGO_URL = "picture:logo"
+
+# These follow the type sizes in document.css, and err on the wide side.
+_FOOTER_CHARACTERS_A_LINE = 100
+_FIGURE_MM = 1.95
+_COLUMN_GAP_MM = 4
+
+templates = Environment(
+    loader=PackageLoader("tools_mcp.rendering"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+    extensions=["jinja2.ext.do"],
+)
+
+
+templates.filters["money"] = lambda amount, formats: formats.money(amount)
+
+
+@dataclass(frozen=True)
+class Page:
+    html: str
+    pictures: dict[str, Picture]  # By the URL that the HTML has for them.
+
+
+def page_for(document: Document, logo: Picture | None) -> Page:
+    labels = labels_in(document.language)
+    locale = locale_for(document.language, document.buyer.country or document.seller.country)
+    slip = payment.swiss_slip(document)
+    code = None if slip else payment.epc_code(document)
+    drawings = {"picture:slip": slip, "picture:code": code}
+    pictures = {url: Picture.svg(svg) for url, svg in drawings.items() if svg} | ({LOGO_URL: logo} if logo else {})
+    footer = " · ".join(document.footer) or document.seller.name
+    html = templates.get_template(f"{document.kind}.html").render(
+        document=document,
+        title=labels["titles"][document.kind],
+        number=None if document.preview else document.number,
+        labels=labels,
+        formats=Formats(locale, document.currency),
+        unit_name=partial(unit_name, locale=locale, labels=labels),
+        palette=Palette.of(document.seller.brand_color),
+        monogram=_monogram(document.seller.name),
+        pictures=pictures,
+        footer=footer,
+        footer_lines=math.ceil(_breadth(footer) / _FOOTER_CHARACTERS_A_LINE),
+        column_width=_column_width,
+        asks_for_payment=payment.asks_for_payment(document),
+        payment_reference=payment.payment_reference(document),
+        iban=document.seller.iban and iban.format(document.seller.iban),
+    )
+    return Page(html, pictures)
+
+
+def _column_width(cells: Iterable[str], least: int, most: int = 42) -> int:
+    """In millimetres. Counting characters spares WeasyPrint from laying out every cell twice to measure it."""
+    needed = math.ceil(max(map(len, cells), default=0) * _FIGURE_MM) + _COLUMN_GAP_MM
+    return min(max(needed, least), most)
+
+
+def _breadth(text: str) -> float:
+    """In average characters."""
+    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1.2 if each.isupper() else 1 for each in text)
+
+
+def _monogram(name: str) -> str:
+    initial = next(filter(str.isalnum, name), name[0])
+    return initial.upper() if initial.isascii() else initial  # A font need not have a rarer letter's capital.
