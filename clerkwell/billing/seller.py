@@ -1,7 +1,6 @@
 """A seller's settings: one `[[seller]]` of clerkwell.toml."""
 
 from datetime import date
-from pathlib import Path
 from typing import Annotated
 from zoneinfo import ZoneInfo
 
@@ -23,7 +22,6 @@ class Seller(Taxpayer):
     quote_days: Days = 30
     billing_starts: date | None = None
     check_vies: bool = True
-    logo: Path | None = None
     numbering: Numbering = Numbering()
     approval: ApprovalPolicy = ApprovalPolicy()
 

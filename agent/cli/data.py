@@ -1,0 +1,5 @@
+"""Commands that move a seller's data in and out."""
+
+import click
+
+COMMANDS: list[click.Command] = []

@@ -1,0 +1,1 @@
+"""Runs Clerkwell on one machine with nothing else installed."""
