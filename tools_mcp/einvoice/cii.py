@@ -43,8 +43,7 @@ def root(terms: Terms) -> Element:
             branch(
                 "ram:ApplicableHeaderTradeDelivery",
                 branch("ram:ShipToTradeParty", _address(terms.delivery)),
-                # The schema wants this group, and no element may be empty: a supply over time is complete at its end.
-                _day("ram:ActualDeliverySupplyChainEvent/ram:OccurrenceDateTime", terms.supplied.end),
+                _day("ram:ActualDeliverySupplyChainEvent/ram:OccurrenceDateTime", terms.delivered_on),
             ),
             _settlement(terms),
         ),
@@ -89,21 +88,22 @@ def _agreement(terms: Terms) -> Node:
         leaf("ram:BuyerReference", terms.buyer_reference),
         _trader("ram:SellerTradeParty", terms.seller),
         _trader("ram:BuyerTradeParty", terms.buyer),
-        quote
-        and branch(
-            "ram:AdditionalReferencedDocument", leaf("ram:IssuerAssignedID", quote.number), leaf("ram:TypeCode", "916")
-        ),
+        _supporting(quote.number) if quote else None,
     )
+
+
+def _supporting(number: str) -> Node:
+    return branch("ram:AdditionalReferencedDocument", leaf("ram:IssuerAssignedID", number), leaf("ram:TypeCode", "916"))
 
 
 def _settlement(terms: Terms) -> Node:
     currency, totals, local, payment = terms.document.currency, terms.document.totals, terms.local_tax, terms.payment
     return branch(
         "ram:ApplicableHeaderTradeSettlement",
-        payment and leaf("ram:PaymentReference", payment.reference),
-        local and leaf("ram:TaxCurrencyCode", local.exchange.local_currency),
+        leaf("ram:PaymentReference", payment.reference) if payment else None,
+        leaf("ram:TaxCurrencyCode", local.exchange.local_currency) if local else None,
         leaf("ram:InvoiceCurrencyCode", currency),
-        payment and _payment(payment),
+        _payment(payment) if payment else None,
         *(_tax("ram:ApplicableTradeTax", tax, group) for group, tax in terms.breakdown),
         _period(terms.period),
         *map(_change, terms.allowances),
@@ -118,7 +118,7 @@ def _settlement(terms: Terms) -> Node:
             amount("ram:AllowanceTotalAmount", terms.allowance_total),
             amount("ram:TaxBasisTotalAmount", totals.tax_exclusive),
             amount("ram:TaxTotalAmount", totals.tax_total, currency),
-            local and amount("ram:TaxTotalAmount", local.amount, local.exchange.local_currency),
+            amount("ram:TaxTotalAmount", local.amount, local.exchange.local_currency) if local else None,
             amount("ram:RoundingAmount", terms.rounding),
             amount("ram:GrandTotalAmount", totals.tax_inclusive),
             amount("ram:TotalPrepaidAmount", terms.prepaid),
@@ -156,7 +156,9 @@ def _trader(tag: str, trader: Trader) -> Node:
 
 
 def _address(address: Address | None) -> Node:
-    return address and branch(
+    if not address:
+        return None
+    return branch(
         "ram:PostalTradeAddress",
         leaf("ram:PostcodeCode", address.postal_code),
         leaf("ram:LineOne", address.street),
@@ -178,10 +180,10 @@ def _payment(payment: Payment) -> Node:
 def _tax(tag: str, tax: Tax, group: VatGroup | None = None) -> Node:
     return branch(
         tag,
-        group and amount("ram:CalculatedAmount", group.tax),
+        amount("ram:CalculatedAmount", group.tax) if group else None,
         leaf("ram:TypeCode", "VAT"),
         leaf("ram:ExemptionReason", tax.reason),
-        group and amount("ram:BasisAmount", group.base),
+        amount("ram:BasisAmount", group.base) if group else None,
         leaf("ram:CategoryCode", tax.category),
         leaf("ram:ExemptionReasonCode", tax.reason_code),
         leaf("ram:RateApplicablePercent", tax.rate),
@@ -197,15 +199,17 @@ def _change(change: Change) -> Node:
         amount("ram:ActualAmount", change.amount),
         leaf("ram:ReasonCode", change.reason_code),
         leaf("ram:Reason", change.reason),
-        change.tax and _tax("ram:CategoryTradeTax", change.tax),
+        _tax("ram:CategoryTradeTax", change.tax) if change.tax else None,
     )
 
 
 def _period(period: Period | None) -> Node:
-    return period and branch(
+    if not period:
+        return None
+    return branch(
         "ram:BillingSpecifiedPeriod", _day("ram:StartDateTime", period.start), _day("ram:EndDateTime", period.end)
     )
 
 
 def _day(path: str, day: date | None, prefix: str = "udt") -> Node:
-    return day and branch(path, leaf(f"{prefix}:DateTimeString", f"{day:%Y%m%d}", format="102"))
+    return branch(path, leaf(f"{prefix}:DateTimeString", f"{day:%Y%m%d}", format="102")) if day else None

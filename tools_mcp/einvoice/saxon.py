@@ -2,6 +2,7 @@
 
 import pickle
 import sys
+from contextlib import suppress
 from functools import cache
 from typing import Any
 
@@ -15,7 +16,7 @@ def serve() -> None:
     def compiled(stylesheet: str) -> Any:
         return processor.new_xslt30_processor().compile_stylesheet(stylesheet_file=stylesheet)
 
-    while sys.stdin.buffer.peek():
+    while True:
         stylesheet, xml = pickle.load(sys.stdin.buffer)
         report = compiled(stylesheet).transform_to_string(xdm_node=processor.parse_xml(xml_text=xml, encoding="UTF-8"))
         pickle.dump(report, sys.stdout.buffer)
@@ -23,4 +24,5 @@ def serve() -> None:
 
 
 if __name__ == "__main__":
-    serve()
+    with suppress(EOFError, BrokenPipeError):
+        serve()

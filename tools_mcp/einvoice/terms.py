@@ -106,7 +106,8 @@ class Terms:
         self.due_date = None if self.is_credit else document.due_date
         self.payment_terms = self.words.credited if self.is_credit else None  # BR-CO-25
         self.buyer_reference = document.buyer_reference or document.buyer.buyer_reference
-        self.delivered_on = self.supplied.start if self.supplied.start == self.supplied.end else None
+        self.delivered_on = self.supplied.end  # BT-72: when the supply was made or completed.
+        self.on_one_day = self.supplied.start == self.supplied.end
 
         # BT-113 and BT-114. Totals keep only their sum, and rounding never reaches a whole unit.
         settled = document.totals.payable - document.totals.tax_inclusive
@@ -148,7 +149,7 @@ class Terms:
         billed = self.document.period
         if billed and Period.covering([billed, self.supplied]) == billed:
             return billed
-        return None if self.delivered_on else self.supplied
+        return None if self.on_one_day else self.supplied
 
     @property
     def delivery(self) -> Address | None:
@@ -253,7 +254,7 @@ class Terms:
             per=per,
             changes=self._line_changes(line),
             tax=_tax(line),
-            period=None if self.delivered_on else line.supplied or Period.day(self.document.issue_date),
+            period=None if self.on_one_day else line.supplied or Period.day(self.document.issue_date),
         )
 
     def _line_changes(self, line: Line) -> list[Change]:
@@ -277,8 +278,7 @@ def _tax(taxed: Taxed) -> Tax:
 
 
 def _address(place: Address, default_country: str | None = None) -> Address:
-    parts = {name: getattr(place, name) for name in Address.model_fields}
-    return Address.model_construct(**parts | {"country": identifiers.country_code(place.country or default_country)})
+    return place.model_copy(update={"country": identifiers.country_code(place.country or default_country)})
 
 
 def _places(number: Decimal) -> int:

@@ -9,14 +9,14 @@ from tools_mcp.einvoice.markup import Node, amount, branch, identifier, leaf, tr
 from tools_mcp.einvoice.terms import Change, Item, Payment, Tax, Terms, Trader
 
 _SCHEMAS = "urn:oasis:names:specification:ubl:schema:xsd"
-SPECIFICATIONS = {
+_SPECIFICATIONS = {
     "xrechnung": "urn:cen.eu:en16931:2017#compliant#urn:xeinkauf.de:kosit:xrechnung_3.0",
     "peppol": "urn:cen.eu:en16931:2017#compliant#urn:fdc:peppol.eu:2017:poacc:billing:3.0",
 }
 
 
 def root(terms: Terms) -> Element:
-    document, local = terms.document, terms.local_tax
+    document, local, quote = terms.document, terms.local_tax, terms.document.from_quote
     kind = "CreditNote" if terms.is_credit else "Invoice"
     namespaces = {
         "xmlns": f"{_SCHEMAS}:{kind}-2",
@@ -26,7 +26,7 @@ def root(terms: Terms) -> Element:
     return tree(
         kind,
         namespaces,
-        leaf("cbc:CustomizationID", SPECIFICATIONS[terms.format]),
+        leaf("cbc:CustomizationID", _SPECIFICATIONS[terms.format]),
         leaf("cbc:ProfileID", terms.process),
         leaf("cbc:ID", document.number),
         _day("cbc:IssueDate", document.issue_date),
@@ -34,7 +34,7 @@ def root(terms: Terms) -> Element:
         leaf(f"cbc:{kind}TypeCode", terms.type_code),
         *_notes(terms),
         leaf("cbc:DocumentCurrencyCode", document.currency),
-        local and leaf("cbc:TaxCurrencyCode", local.exchange.local_currency),
+        leaf("cbc:TaxCurrencyCode", local.exchange.local_currency) if local else None,
         leaf("cbc:BuyerReference", terms.buyer_reference),
         _period(terms.period),
         *(
@@ -45,7 +45,7 @@ def root(terms: Terms) -> Element:
             )
             for earlier in terms.preceding
         ),
-        document.from_quote and branch("cac:AdditionalDocumentReference", leaf("cbc:ID", document.from_quote.number)),
+        branch("cac:AdditionalDocumentReference", leaf("cbc:ID", quote.number)) if quote else None,
         _trader("cac:AccountingSupplierParty/cac:Party", terms.seller),
         _trader("cac:AccountingCustomerParty/cac:Party", terms.buyer),
         branch(
@@ -57,7 +57,7 @@ def root(terms: Terms) -> Element:
         branch("cac:PaymentTerms", leaf("cbc:Note", terms.payment_terms)),
         *(_change(allowance, document.currency) for allowance in terms.allowances),
         _tax_total(terms),
-        local and branch("cac:TaxTotal", amount("cbc:TaxAmount", local.amount, local.exchange.local_currency)),
+        branch("cac:TaxTotal", amount("cbc:TaxAmount", local.amount, local.exchange.local_currency)) if local else None,
         _totals(terms),
         *(_item(item, kind, document.currency) for item in terms.items),
     )
@@ -98,7 +98,9 @@ def _trader(path: str, trader: Trader) -> Node:
 
 
 def _address(path: str, address: Address | None) -> Node:
-    return address and branch(
+    if not address:
+        return None
+    return branch(
         path,
         leaf("cbc:StreetName", address.street),
         leaf("cbc:CityName", address.city),
@@ -109,7 +111,9 @@ def _address(path: str, address: Address | None) -> Node:
 
 
 def _payment(payment: Payment | None) -> Node:
-    return payment and branch(
+    if not payment:
+        return None
+    return branch(
         "cac:PaymentMeans",
         leaf("cbc:PaymentMeansCode", payment.code),
         leaf("cbc:PaymentID", payment.reference),
@@ -188,7 +192,7 @@ def _change(change: Change, currency: str) -> Node:
         leaf("cbc:MultiplierFactorNumeric", change.percent),
         amount("cbc:Amount", change.amount, currency),
         amount("cbc:BaseAmount", change.base, currency),
-        change.tax and _tax("cac:TaxCategory", change.tax),
+        _tax("cac:TaxCategory", change.tax) if change.tax else None,
     )
 
 
@@ -208,8 +212,10 @@ def _scheme(name: str) -> Node:
 
 
 def _period(period: Period | None) -> Node:
-    return period and branch("cac:InvoicePeriod", _day("cbc:StartDate", period.start), _day("cbc:EndDate", period.end))
+    if not period:
+        return None
+    return branch("cac:InvoicePeriod", _day("cbc:StartDate", period.start), _day("cbc:EndDate", period.end))
 
 
 def _day(tag: str, day: date | None) -> Node:
-    return day and leaf(tag, day.isoformat())
+    return leaf(tag, day.isoformat()) if day else None

@@ -44,7 +44,7 @@ def _findings(xml: bytes, format: EInvoiceFormat) -> list[str]:
         return ["[XML] An e-invoice has no DOCTYPE."]
     if format == "factur-x":
         return _against_schema(root, _CII_SCHEMA) or _against_rules(root, _CII_RULES)
-    kind = "CreditNote" if root.tag.endswith("}CreditNote") else "Invoice"
+    kind = "CreditNote" if etree.QName(root).localname == "CreditNote" else "Invoice"
     return _against_schema(root, f"ubl-2.1/maindoc/UBL-{kind}-2.1.xsd") or _against_rules(root, _UBL_RULES)
 
 
