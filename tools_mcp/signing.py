@@ -102,7 +102,9 @@ class _HeldKey(signers.Signer):
 
     def __init__(self, key: _Key, certificates: list[bytes]) -> None:
         own, *chain = (parsed for each in certificates for parsed in load_certs_from_pemder_data(each))
-        super().__init__(signing_cert=own, cert_registry=SimpleCertificateStore.from_certs(chain))
+        store = SimpleCertificateStore()  # type: ignore[no-untyped-call]
+        store.register_multiple(chain)
+        super().__init__(signing_cert=own, cert_registry=store)
         self._key = key
 
     async def async_sign_raw(self, data: bytes, digest_algorithm: str, dry_run: bool = False) -> bytes:
@@ -115,7 +117,7 @@ class _TimestampService(TimeStamper):
     """An RFC 3161 service. Its messages name the host only, since the URL may hold a password."""
 
     def __init__(self, url: str) -> None:
-        super().__init__()
+        super().__init__()  # type: ignore[no-untyped-call]
         try:
             self._url = httpx.URL(url)
         except httpx.InvalidURL:

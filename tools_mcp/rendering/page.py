@@ -14,7 +14,7 @@ from tools_mcp.rendering import payment
 from tools_mcp.rendering.formats import Formats, locale_for
 from tools_mcp.rendering.images import Picture
 from tools_mcp.rendering.palette import Palette
-from tools_mcp.rendering.wording import labels_in, unit_name
+from tools_mcp.rendering.wording import labels_in, tax_labels, unit_name
 
 LOGO_URL = "picture:logo"
 
@@ -55,7 +55,10 @@ def page_for(document: Document, logo: Picture | None) -> Page:
         document=document,
         title=labels["titles"][document.kind],
         number=None if document.preview else document.number,
+        seller=document.seller,
+        buyer=document.buyer,
         labels=labels,
+        tax=tax_labels(document),
         formats=Formats(locale, document.currency),
         unit_name=partial(unit_name, locale=locale, labels=labels),
         palette=Palette.of(document.seller.brand_color),

@@ -8,12 +8,20 @@ from typing import Any
 
 from babel import Locale
 
+from clerkwell.billing.document import Document
 from clerkwell.billing.fields import Language
 
 
 @cache
 def labels_in(language: Language) -> dict[str, Any]:
     return tomllib.loads(files("tools_mcp.rendering").joinpath("labels", f"{language}.toml").read_text("utf-8"))
+
+
+def tax_labels(document: Document) -> dict[str, str]:
+    """The tax's names, as the seller's country has them: German VAT is "USt." in Germany and "MWST" in Switzerland."""
+    names: dict[str, dict[str, str]] = labels_in(document.language)["tax"]
+    tax = document.tax_name or "vat"
+    return names[tax] | names.get(f"{tax}_in_{document.seller.country}", {})
 
 
 def unit_name(unit: str, quantity: Decimal, locale: Locale, labels: dict[str, Any]) -> str:
