@@ -10,9 +10,8 @@ from stdnum.util import get_cc_module
 from clerkwell.errors import InvalidInput
 
 # Countries whose ids begin with another code than their own. The first prefix is the one added when none is typed.
-_PREFIXES = {"GR": ("EL",), "MC": ("FR",), "GB": ("GB", "XI"), "IM": ("GB",), "AX": ("FI",), "LI": ("CH",)} | {
-    code: ("FR",) for code in ("GP", "MQ", "RE", "GF", "YT")
-}
+_PREFIXES = {"GR": ("EL",), "MC": ("FR",), "GB": ("GB", "XI"), "IM": ("GB",), "AX": ("FI",), "LI": ("CH",)}
+_PREFIXES |= dict.fromkeys(("GP", "MQ", "RE", "GF", "YT"), ("FR",))
 _ISSUERS = {"EL": "GR", "XI": "GB"}
 
 VIES_PREFIXES = frozenset(code.upper() for code in MEMBER_STATES) - {"GR"} | {"EL"}
@@ -21,7 +20,7 @@ _PREFIXED = VIES_PREFIXES | {"GB", "CH", "NO"}
 # Loose on purpose: an id with a digit too few or too many must be found, so that its fault can be named.
 _SHAPED = re.compile(
     r"(?:ATU|CHE|ES[A-Z]|FR[A-Z\d]{2}|(?!NO)[A-Z]{2})\d{7,13}"
-    r"|CHE\d{8,10}(?:MWST|TVA|IVA)|NO\d{8,10}MVA|NL\d{8,10}B\d\d?"
+    r"|CHE\d{8,10}(?:MWST|TVA|IVA)|NO\d{8,10}MVA|NL\d{8,10}B\d\d?|RO\d{4,6}"
     r"|(?:CY|ES[A-Z]?)\d{6,9}[A-Z]|IE\d[A-Z\d]\d{4,6}[A-W][ABHWTX]?"
 )
 _SEPARATORS = re.compile(r"[\s.,/\u2010-\u2015\u200b-\u200f-]")
@@ -68,18 +67,20 @@ def find_vat_ids(text: str) -> list[str]:
 
 
 def _end_of_id(text: str, pieces: list[re.Match[str]]) -> int | None:
-    """Of the runs of pieces that have the shape, the longest valid one; or else the longest."""
-    number, end, best = "", pieces[0].start(), None
+    """Of the runs of pieces that have the shape, the longest valid one; or else the longest that is beyond doubt."""
+    number, previous, end, doubtful, best = "", "", pieces[0].start(), False, None
     for piece in pieces:
-        gap = text[end : piece.start()]
-        number, end = number + piece[0].upper(), piece.end()
+        gap, part = text[end : piece.start()], piece[0]
+        number, end = number + part.upper(), piece.end()
         if len(number) > _LONGEST or gap not in ("", " ", ".", "-", "\u00a0", "\u202f"):
             break
-        if _SHAPED.fullmatch(number):
-            valid = _is_valid(number[:2], number[2:])
-            # "de 12345678" and "el 20260901" are words and figures, unless the checksum says otherwise.
-            if valid or len(pieces[0][0]) > 2 or pieces[0][0].isupper():
-                best = max(best or (valid, end), (valid, end))
+        doubtful |= part.isalpha() and not part.isupper()  # "un rabais de 1000000"
+        doubtful |= gap == "-" and not number.startswith("CHE")  # "DE-2026-0001"
+        doubtful |= len(previous) > 6 and part.isdigit()  # "DE123456789 30 days"
+        previous = part
+        valid = _is_valid(number[:2], number[2:])
+        if _SHAPED.fullmatch(number) and (valid or not doubtful):
+            best = max(best or (valid, end), (valid, end))
     return best[1] if best else None
 
 
@@ -102,15 +103,16 @@ def _is_valid(prefix: str, national: str) -> bool:
 
 
 def _foreign_tax_id(typed: str, country: str) -> str:
-    module = get_cc_module(country, "vat")
-    if module is None:
-        return typed
-    try:
-        return str(module.validate(typed))
-    except ValidationError as error:
-        if typed.upper().startswith(country) and module.is_valid(typed[2:]):
-            return str(module.validate(typed[2:]))
-        raise InvalidInput(f"{typed[:40]!r} is no tax id of {country}: {_cause(error)}.") from None
+    """A country may have several kinds of id. Only one of the kind that we know can be shown to be wrong."""
+    if module := get_cc_module(country, "vat"):
+        try:
+            module.validate(typed.upper().removeprefix(country))
+        except InvalidChecksum as error:
+            if not module.is_valid(typed):
+                raise InvalidInput(f"{typed[:40]!r} is no tax id of {country}: {_cause(error)}.") from None
+        except ValidationError:
+            pass
+    return typed
 
 
 def _cause(error: ValidationError) -> str:

@@ -5,9 +5,8 @@ from decimal import Decimal
 from typing import TypeVar
 
 from clerkwell.billing.document import Decision, Document, Note
-from clerkwell.billing.law.countries import Law, Mandate, NoteRule, NoteValue, Rule
+from clerkwell.billing.law.countries import BuyerRule, Law, Mandate, NoteRule, NoteValue, Rule
 from clerkwell.billing.law.footer import company_id, footer_decision, footer_for
-from clerkwell.billing.law.places import locate
 from clerkwell.billing.law.settings_check import check_seller
 from clerkwell.billing.law.taxpayer import Taxpayer
 from clerkwell.billing.law.treatment import Treatment
@@ -32,7 +31,7 @@ def local_currency(law: Law, seller: Taxpayer, treatments: Iterable[Treatment], 
         # Art. 219a: a One-Stop Shop invoice follows the rules of the seller's state.
         owed_directly = code == seller.country or code in seller.vat_registrations
         country = law.countries[code if owed_directly else seller.country]
-        if country.vat_in_local_currency and country.currency != currency and (owed_directly or country.eu):
+        if country.vat_in_local_currency and country.currency != currency and (owed_directly or country.in_eu()):
             return country.currency
     return None
 
@@ -44,32 +43,34 @@ def with_legal_content(law: Law, seller: Taxpayer, document: Document) -> Docume
         return [rule for rule in rules.values() if _covers(rule, law, seller, document)]
 
     if document.kind == "invoice":  # A credit note shows its buyer as its invoice did.
-        unmet = [
-            rule for rule in covering(home.buyer_facts) if not any(getattr(document.buyer, f) for f in rule.one_of)
-        ]
-        if unmet:
-            raise Lacking(
-                **{rule.one_of[0]: f"{rule.why} None is on file for {document.buyer.name}." for rule in unmet}
-            )
+        _require_buyer_facts(covering(home.buyer_facts), document.buyer)
     notes = [note for rule in covering(home.notes) if (note := _note(rule, law, seller, document))]
     decisions = [footer_decision(law, seller)]
     if document.kind in ("invoice", "credit_note"):
         decisions.append(Decision(topic="legal", text=_standing(home.name, covering(home.mandates), document)))
-    shows_no_tax = seller.is_small_business(document.supplied.start) and not document.totals.tax_total
     return document.model_copy(
         update={
             "footer": footer_for(law, seller, document),
             "notes": [*document.notes, *(note for note in notes if note not in document.notes)],
-            "tax_name": None if shows_no_tax else _tax_name(law, seller, document),
+            "tax_name": _tax_name(law, seller, document),
             "decisions": [*document.decisions, *(each for each in decisions if each not in document.decisions)],
         }
     )
 
 
-def _tax_name(law: Law, seller: Taxpayer, document: Document) -> str:
-    """What a seller of a sales tax country collects abroad is VAT."""
-    abroad = document.buyer.country != seller.country and not document.delivery
-    return "vat" if abroad and document.totals.tax_total else law.countries[seller.country].tax
+def _require_buyer_facts(rules: list[BuyerRule], buyer: Account) -> None:
+    unmet = [rule for rule in rules if not any(getattr(buyer, field) for field in rule.one_of)]
+    if unmet:
+        raise Lacking(**{rule.one_of[0]: f"{rule.why} None is on file for {buyer.name}." for rule in unmet})
+
+
+def _tax_name(law: Law, seller: Taxpayer, document: Document) -> str | None:
+    charged = bool(document.totals.tax_total)
+    if seller.is_small_business(document.supplied.start) and not charged:
+        return None
+    # What a seller in a country of sales tax collects abroad is VAT.
+    abroad = (document.delivery or document.buyer).country != seller.country
+    return "vat" if charged and abroad else law.countries[seller.country].tax
 
 
 def _covers(rule: Rule, law: Law, seller: Taxpayer, document: Document) -> bool:
@@ -78,8 +79,8 @@ def _covers(rule: Rule, law: Law, seller: Taxpayer, document: Document) -> bool:
         document.kind in rule.kinds
         and rule.since <= document.issue_date <= rule.until
         and rule.buyer in (None, "business" if buyer.business else "consumer")
-        and (not rule.domestic or locate(law, buyer, document.issue_date, goods=False).country == seller.country)
-        and (not rule.taxed or bool(document.totals.tax_total))
+        and (not rule.domestic or buyer.country == seller.country)
+        and (not rule.categories or any(line.vat_category in rule.categories for line in document.lines))
         and (not rule.setting or getattr(seller, rule.setting))
         and (rule.above is None or _may_exceed(document, rule.above, law.countries[seller.country].currency))
     )

@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
 from importlib.resources import files
-from string import Formatter
 from typing import Annotated, Any, Literal, Self, TypeVar, get_args
 
 from pydantic import Field, ValidationError, model_validator
 
-from clerkwell.billing.fields import Currency, EInvoiceFormat, Kind, Language, Model, Percent, Price, Text
+from clerkwell.billing.fields import Currency, EInvoiceFormat, Kind, Language, Model, Percent, Price, Text, VatCategory
 from clerkwell.billing.law.taxpayer import ConsumerServices
 from clerkwell.billing.wording import phrases
 from clerkwell.errors import Fault, InvalidInput, explain
@@ -47,6 +46,11 @@ def in_force(dated: Mapping[date, T], day: date) -> T | None:
     return dated[max(begun)] if begun else None
 
 
+def translated(texts: Mapping[Language, str], language: Language) -> str:
+    """The text in that language, or else the first."""
+    return texts.get(language) or next(iter(texts.values()))
+
+
 class Rates(Model):
     standard: Rate
     reduced: dict[str, Rate]  # A band keeps its name when its rate changes, so a product can follow it.
@@ -64,6 +68,7 @@ class Territory(Model):
     regions: tuple[str, ...] = ()
     goods_only: bool = False
     own_rates: bool = False
+    consumer_services: ConsumerServices | None = None  # When a seller of the same country supplies them.
     ask: bool = False  # So many live there that an address without a postal code cannot be assumed to lie elsewhere.
     source: Text
 
@@ -83,9 +88,9 @@ class Rule(Model):
     until: date = date.max
     kinds: tuple[Kind, ...] = ("invoice", "credit_note")
     buyer: Literal["business", "consumer"] | None = None
-    domestic: bool = False
+    domestic: bool = False  # Only if the buyer is in the seller's country.
     above: Price | None = None  # The total with VAT, in the country's currency.
-    taxed: bool = False  # Only documents that charge VAT.
+    categories: tuple[VatCategory, ...] = ()  # Only documents that hold one of these.
     setting: Literal["cash_accounting", "vat_on_debits"] | None = None
     source: Text
 
@@ -103,14 +108,15 @@ class NoteRule(Rule):
         if not self.text and self.phrase not in phrases("en"):
             raise ValueError("needs a text, or the name of a known phrase")
         for language in self.text or ["en"]:
-            names = {name for _, name, _, _ in Formatter().parse(self.template(language)) if name is not None}
-            if unknown := names - set(get_args(NoteValue)):
-                raise ValueError(f"{{{min(unknown)}}} is no value that a note can hold")
+            try:
+                self.template(language).format_map(dict.fromkeys(get_args(NoteValue), ""))
+            except (AttributeError, LookupError, TypeError, ValueError):
+                raise ValueError("only {buyer_company_id} and {supplies} may stand in braces") from None
         return self
 
     def template(self, language: Language) -> str:
         if self.text:
-            return self.text.get(language) or next(iter(self.text.values()))
+            return translated(self.text, language)
         return phrases(language)[str(self.phrase)]
 
 
@@ -137,9 +143,11 @@ class Invoicing(Model):
     legal_forms: tuple[str, ...] = ()  # A name that holds one of these, dots aside, states the legal form.
     company_id_name: Text | None = None
     company_id_digits: int = 0  # How many of the VAT id's last characters are the company's number.
+    vat_id_name: dict[Language, Text] = {}
     vat_id_suffix: Translations | None = None
+    office_is_a_town: bool = False  # The registered office is stated as a town, not as an address.
     directors_phrase: Literal["directors", "managing_directors"] = "directors"
-    small_business: Literal["small_business", "not_registered"] | None = "small_business"
+    small_business: Literal["small_business", "not_registered", "none"] = "small_business"
     consumer_services_abroad: ConsumerServices | None = None
 
 
@@ -166,7 +174,7 @@ class CountryLaw(Model):
             raise ValueError("rates: a country with VAT needs at least one entry")
         return self
 
-    def in_eu(self, day: date) -> bool:
+    def in_eu(self, day: date = date.max) -> bool:
         return self.eu and day <= self.eu_until
 
 

@@ -47,13 +47,14 @@ def _candidates(law: Law, address: Address, *, goods: bool) -> list[Territory]:
 
 
 def _territory(law: Law, address: Address, *, goods: bool) -> Territory | None:
+    candidates = _candidates(law, address, goods=goods)
     postal_code = re.sub(r"^[A-Z]{1,3} ?- ?|\W", "", (address.postal_code or "").upper())  # "E-35001" is 35001.
     postal_code = postal_code.removeprefix(str(address.country))
+    by_code = {start: each for each in candidates for start in each.postal_codes if postal_code.startswith(start)}
+    if by_code:
+        return by_code[max(by_code, key=len)]  # Saint-Martin's 97150 lies among Guadeloupe's 971.
     names = {name.casefold() for name in (address.region, address.city) if name}
-    for each in _candidates(law, address, goods=goods):
-        if postal_code.startswith(each.postal_codes) or any(region.casefold() in names for region in each.regions):
-            return each
-    return None
+    return next((each for each in candidates if any(region.casefold() in names for region in each.regions)), None)
 
 
 def _name(code: str) -> str:

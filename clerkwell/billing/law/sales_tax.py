@@ -29,11 +29,12 @@ def sales_tax(case: Case) -> Treatment:
     entry = _entry(case, state)
     if not entry.rate or case.supplied.supply not in entry.supplies:
         return case.untaxed("no_sales_tax", f"The seller's rates set no sales tax on this in {state}.")
-    rate = case.supplied.reduced_rate if case.supplied.tax_class == "reduced" else None
     place = f"{state} {entry.postal_code}" if entry.postal_code else state
-    if rate is not None:
-        return taxed(rate, seller.country, f"Sales tax in {place}, at the product's own rate")
-    return taxed(entry.rate, seller.country, f"Sales tax in {place}")
+    if case.supplied.tax_class == "standard":
+        return taxed(entry.rate, seller.country, f"Sales tax in {place}")
+    if case.supplied.reduced_rate is None:
+        raise Fault("A reduced product needs its reduced_rate for sales tax.", code="reduced_rate_not_set")
+    return taxed(case.supplied.reduced_rate, seller.country, f"Sales tax in {place}, at the product's own rate")
 
 
 def state_code(country: str, region: str) -> str | None:

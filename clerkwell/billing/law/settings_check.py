@@ -27,7 +27,7 @@ def _scheme_problems(law: Law, seller: Taxpayer) -> Iterator[str]:
     place = locate(law, seller, date.max, goods=False)
     if place.country != seller.country or (place.territory and place.territory.own_rates):
         yield f"postal_code: Clerkwell does not hold the tax law for a seller in {place.name}."
-    if seller.small_business and not invoicing.small_business:
+    if seller.small_business and invoicing.small_business == "none":
         yield f"small_business: there is no such scheme in {home.name}."
     if seller.small_business_until and not seller.small_business:
         yield "small_business_until: it needs small_business = true."
@@ -55,7 +55,7 @@ def _id_problems(law: Law, seller: Taxpayer) -> Iterator[str]:
         country_law = law.countries.get(code)
         if not (country_law and country_law.rates):
             yield f"vat_registrations.{code}: no VAT rates of that country are on file."
-        elif code == seller.country or country_law.in_eu(date.max):
+        elif code == seller.country or country_law.in_eu():
             yield f"vat_registrations.{code}: use vat_id at home, and oss for consumers in the EU."
 
 

@@ -1,12 +1,15 @@
 """What the law asks about a seller."""
 
+from contextlib import suppress
 from datetime import date
 from typing import Literal
 
-from pydantic import Field
+from pydantic import Field, ValidationInfo, field_validator
 
 from clerkwell.billing.fields import Country, Day, Id, Model, Name, Percent, Supply, Text
 from clerkwell.billing.parties import Issuer
+from clerkwell.billing.vat_ids import checked_vat_id
+from clerkwell.errors import InvalidInput
 
 ConsumerServices = Literal["taxed", "outside_scope"]
 
@@ -43,6 +46,13 @@ class Taxpayer(Issuer):
     reverse_charge_accounts: list[Id] = Field([], description="Accounts at home that owe the VAT themselves")
     sales_tax: list[SalesTax] = []
     tax_exempt_accounts: list[Id] = Field([], description="Accounts whose sales tax exemption certificate is on file")
+
+    @field_validator("vat_id")
+    @classmethod
+    def _compact(cls, vat_id: str | None, info: ValidationInfo) -> str | None:
+        with suppress(InvalidInput):  # check_seller names the fault, along with any others.
+            return vat_id and checked_vat_id(vat_id, info.data.get("country"))
+        return vat_id
 
     def is_small_business(self, day: date) -> bool:
         return self.small_business and day <= (self.small_business_until or date.max)

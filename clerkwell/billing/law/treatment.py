@@ -6,7 +6,7 @@ from decimal import Decimal
 
 from clerkwell.billing.document import Exemption
 from clerkwell.billing.fields import Language, Model, Percent, Supply, TaxClass, VatCategory
-from clerkwell.billing.law.countries import CountryLaw, Ground, in_force
+from clerkwell.billing.law.countries import CountryLaw, Ground, in_force, translated
 from clerkwell.billing.periods import Period
 from clerkwell.billing.totals import Taxed
 from clerkwell.billing.wording import say
@@ -55,9 +55,9 @@ def untaxed(
     text = say(language, ground)
     if national := in_force(home.wording.get(ground, {}), day):
         code = national.code or code
-        text = national.text.get(language) or f"{text} {next(iter(national.text.values()))}"
+        text = national.text.get(language) or f"{text} {translated(national.text, language)}"
     if reason:
-        text = f"{text.removesuffix('.')}: {reason}"
+        text = say(language, "labelled", label=text.removesuffix("."), value=reason)
     return Treatment(vat_category=category, exemption=Exemption(category=category, code=code, text=text), why=why)
 
 

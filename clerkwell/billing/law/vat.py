@@ -4,13 +4,13 @@ from datetime import date, timedelta
 
 from clerkwell.billing.fields import Language
 from clerkwell.billing.law.case import Case
-from clerkwell.billing.law.countries import FIRST_DAY, Ground, Law
+from clerkwell.billing.law.countries import FIRST_DAY, Law
 from clerkwell.billing.law.places import locate, undecided
 from clerkwell.billing.law.rates import rate_for
 from clerkwell.billing.law.sales_tax import sales_tax
 from clerkwell.billing.law.taxpayer import Taxpayer
 from clerkwell.billing.law.treatment import Supplied, Treatment, reconciled, taxed
-from clerkwell.billing.parties import Account, Address
+from clerkwell.billing.parties import Account, Address, Party
 from clerkwell.billing.periods import Period
 from clerkwell.billing.vat_ids import VIES_PREFIXES, checked_vat_id
 from clerkwell.errors import Fault, InvalidInput, Lacking, Refusal
@@ -30,6 +30,7 @@ def treat(
             f"The supply begins on {period.start}, and tax rates are on file only from {FIRST_DAY}.",
             code="supply_too_early",
         )
+    buyer = _checked(buyer)
     starts = [period.start, *sorted(day for day in _changes(law, seller) if period.start < day <= period.end)]
     ends = [day - _DAY for day in starts[1:]] + [period.end]
     parts: list[tuple[Period, Treatment]] = []
@@ -40,6 +41,16 @@ def treat(
             start = parts.pop()[0].start
         parts.append((Period(start=start, end=end), treatment))
     return dict(parts)
+
+
+def _checked(buyer: Account) -> Account:
+    """A VAT id must be sound even where the tax does not turn on it, since it is printed."""
+    if not buyer.country:
+        raise Lacking(country=f"The country of {buyer.name} is needed: the tax depends on it.")
+    try:
+        return buyer.model_copy(update={"vat_id": buyer.vat_id and checked_vat_id(buyer.vat_id, buyer.country)})
+    except InvalidInput as error:
+        raise Lacking(vat_id=f"The VAT id on file for {buyer.name} cannot be used. {error}") from None
 
 
 def _changes(law: Law, seller: Taxpayer) -> set[date]:
@@ -60,25 +71,15 @@ def _decide(case: Case) -> Treatment:
     domestic = case.destination.country == case.seller.country
     if case.home.tax == "sales_tax":
         return (None if domestic else _owed_abroad(case)) or sales_tax(case)
-    # A checked id matters even at home, where it is printed.
-    vat_id = _buyer_vat_id(case)
     if case.supplied.tax_class == "exempt":
-        return _exempt(case)
+        return _small_business(case) or _exempt(case)
     if domestic:
         return _domestic(case)
     if case.origin.in_eu and case.destination.in_eu:
-        return _to_eu_business(case, vat_id) if case.buyer.business else _to_eu_consumer(case)
+        return _within_eu(case)
     if case.goods:
-        return _relieved(case, "export", f"Goods exported to {case.destination.name}: no VAT.")
+        return _small_business(case) or _export(case)
     return _owed_abroad(case) or _service_abroad(case)
-
-
-def _buyer_vat_id(case: Case) -> str | None:
-    buyer = case.buyer
-    try:
-        return checked_vat_id(buyer.vat_id, buyer.country) if buyer.vat_id else None
-    except InvalidInput as error:
-        raise Lacking(vat_id=f"The VAT id on file for {buyer.name} cannot be used. {error}") from None
 
 
 def _exempt(case: Case) -> Treatment:
@@ -97,31 +98,50 @@ def _domestic(case: Case) -> Treatment:
     _refuse_regional_rates(case)
     if case.destination.territory:
         return _at_home(case, f"Domestic supply, since VAT in {place} is that of {case.home.name}")
-    if case.goods and case.buyer.country not in (None, case.seller.country):
+    if case.goods and case.buyer.country != case.seller.country:
         return _at_home(case, f"Domestic supply, since the goods are delivered in {place}")
     return _at_home(case, f"Domestic supply in {place}")
 
 
-def _to_eu_business(case: Case, vat_id: str | None) -> Treatment:
-    buyer, place = case.buyer, case.destination.name
-    ground: Ground = "intra_community" if case.goods else "reverse_charge"
+def _within_eu(case: Case) -> Treatment:
+    if not case.buyer.business:
+        return _to_eu_consumer(case)
     if case.goods:
-        seat = locate(case.law, buyer, case.day, goods=True)
-        # Art. 138(1)(b): the exemption is for a buyer who is registered in another member state.
-        if case.seller.is_small_business(case.day) or not seat.in_eu or seat.country == case.seller.country:
-            return _at_home(case, f"Goods sent to {place} for a buyer with no VAT id of another member state")
-    if vat_id is None:
+        return _small_business(case) or _goods_to_eu_business(case)
+    why = f"Service to a business in {case.destination.name}: reverse charge, the buyer owes the VAT."
+    return _between_registered(case, case.untaxed("reverse_charge", why))  # Art. 44, 196
+
+
+def _goods_to_eu_business(case: Case) -> Treatment:
+    place = case.destination.name
+    seat = locate(case.law, case.buyer, case.day, goods=True)
+    # Art. 138(1)(b): the exemption is for a buyer who is registered in another member state.
+    if seat.country == case.seller.country or not (seat.in_eu or _has_vies_id(case.buyer)):
+        return _at_home(case, f"Goods sent to {place} for a buyer with no VAT id of another member state")
+    why = f"Goods sent to a business in {place}: exempt intra-Community supply."
+    return _between_registered(case, case.untaxed("intra_community", why))
+
+
+def _between_registered(case: Case, treatment: Treatment) -> Treatment:
+    """Art. 226(3) and (4): the invoice shows both parties' VAT ids."""
+    buyer = case.buyer
+    _require_seller_vat_id(case)
+    if not (case.home.in_eu(case.day) or _has_vies_id(case.seller)):
+        raise Fault(
+            "Goods sent from Northern Ireland to the EU need the seller's vat_id to begin with XI.",
+            code="seller_vat_id_not_set",
+        )
+    if not buyer.vat_id:
         raise Lacking(
             vat_id=f"{buyer.name} is a business in another EU state, so an invoice without VAT needs its VAT id."
         )
-    if vat_id.startswith("GB") and not case.law.countries["GB"].in_eu(case.day):
+    if not (_has_vies_id(buyer) or case.law.countries["GB"].in_eu(case.day)):
         raise Lacking(vat_id=f"Goods sent to Northern Ireland need the VAT id of {buyer.name} that begins with XI.")
-    if case.goods:
-        treatment = _relieved(case, ground, f"Goods sent to a business in {place}: exempt intra-Community supply.")
-    else:
-        _require_seller_vat_id(case)
-        treatment = case.untaxed(ground, f"Service to a business in {place}: reverse charge, the buyer owes the VAT.")
-    return treatment.model_copy(update={"relies_on_vat_id": vat_id[:2] in VIES_PREFIXES})
+    return treatment.model_copy(update={"relies_on_vat_id": _has_vies_id(buyer)})
+
+
+def _has_vies_id(party: Party) -> bool:
+    return (party.vat_id or "")[:2] in VIES_PREFIXES
 
 
 def _to_eu_consumer(case: Case) -> Treatment:
@@ -131,8 +151,13 @@ def _to_eu_consumer(case: Case) -> Treatment:
     if case.seller.uses_oss(case.day):  # Art. 33, 58
         return _at_destination(case, f"Sale to a consumer in {place}, taxed there through the One-Stop Shop")
     return _at_home(  # Art. 59c
-        case, f"Sale to a consumer in {place}, taxed in {home} while such sales stay within EUR 10,000 a year (no oss)"
+        case, f"Sale to a consumer in {place}, taxed in {home} while such sales stay within EUR 10,000 a year"
     )
+
+
+def _export(case: Case) -> Treatment:
+    _require_seller_vat_id(case)
+    return case.untaxed("export", f"Goods exported to {case.destination.name}: no VAT.")  # Art. 146
 
 
 def _owed_abroad(case: Case) -> Treatment | None:
@@ -157,15 +182,16 @@ def _owed_abroad(case: Case) -> Treatment | None:
 
 def _service_abroad(case: Case) -> Treatment:
     place, home = case.destination, case.home.name
-    if place.state == case.seller.country:
+    rule = case.seller.consumer_services_abroad or case.invoicing.consumer_services_abroad
+    if place.territory and place.state == case.seller.country:
         _refuse_regional_rates(case)
+        rule = place.territory.consumer_services or rule
     if case.buyer.business:  # Art. 44
         return case.untaxed("outside_scope", f"Service to a business in {place.name}: not taxable in {home}.")
     if case.supplied.supply == "digital":  # Art. 58
         why = f"Digital service to a consumer in {place.name}: not taxable in {home}, though tax may be due there."
         return case.untaxed("outside_scope", why)
     # Art. 59 moves advice, licences and the like to the consumer, and art. 45 keeps the rest at home.
-    rule = case.seller.consumer_services_abroad or case.invoicing.consumer_services_abroad
     if rule == "outside_scope":
         return case.untaxed("outside_scope", f"Service to a consumer in {place.name}: not taxable in {home}.")
     if rule == "taxed" or case.seller.is_small_business(case.day):
@@ -188,17 +214,9 @@ def _at_destination(case: Case, why: str) -> Treatment:
     return taxed(rate_for(case.law, code, case.seller, case.supplied, case.day), code, why)
 
 
-def _relieved(case: Case, ground: Ground, why: str) -> Treatment:
-    """Goods that leave the country."""
-    if small := _small_business(case):
-        return small
-    _require_seller_vat_id(case)
-    return case.untaxed(ground, why)
-
-
 def _small_business(case: Case) -> Treatment | None:
     ground = case.invoicing.small_business
-    if ground and case.seller.is_small_business(case.day):
+    if ground != "none" and case.seller.is_small_business(case.day):
         return case.untaxed(ground, f"The seller is a small business in {case.home.name} and charges no VAT.")
     return None
 
