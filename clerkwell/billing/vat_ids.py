@@ -16,14 +16,16 @@ _ISSUERS = {"EL": "GR", "XI": "GB"}
 
 VIES_PREFIXES = frozenset(code.upper() for code in MEMBER_STATES) - {"GR"} | {"EL"}
 _PREFIXED = VIES_PREFIXES | {"GB", "CH", "NO"}
+_OPENINGS = _PREFIXED | {"GR"}
 
 # Loose on purpose: an id with a digit too few or too many must be found, so that its fault can be named.
 _SHAPED = re.compile(
     r"(?:ATU|CHE|ES[A-Z]|FR[A-Z\d]{2}|(?!NO)[A-Z]{2})\d{7,13}"
     r"|CHE\d{8,10}(?:MWST|TVA|IVA)|NO\d{8,10}MVA|NL\d{8,10}B\d\d?|RO\d{4,6}"
-    r"|(?:CY|ES[A-Z]?)\d{6,9}[A-Z]|IE\d[A-Z\d]\d{4,6}[A-W][ABHWTX]?"
+    r"|(?:CY|ES[A-Z]?)\d{6,9}[A-Z]|IE\d[A-Z\d]\d{4,6}[A-Z]{1,2}"
 )
 _SEPARATORS = re.compile(r"[\s.,/\u2010-\u2015\u200b-\u200f-]")
+_IBAN = re.compile(r"[A-Z]{2}\d\d(?: [A-Z\d]{4}){3}")
 _PIECE = re.compile(r"[A-Za-z0-9]+")
 _LONGEST = 18
 
@@ -58,7 +60,7 @@ def find_vat_ids(text: str) -> list[str]:
     pieces = list(_PIECE.finditer(text))
     found, taken = [], 0
     for index, first in enumerate(pieces):
-        if first.start() < taken or first[0][:2].upper() not in _PREFIXED | {"GR"}:
+        if first.start() < taken or first[0][:2].upper() not in _OPENINGS or _IBAN.match(text, first.start()):
             continue
         if end := _end_of_id(text, pieces[index : index + _LONGEST]):
             found.append(text[first.start() : end])

@@ -5,7 +5,7 @@ from decimal import Decimal
 from typing import TypeVar
 
 from clerkwell.billing.document import Decision, Document, Note
-from clerkwell.billing.law.countries import BuyerRule, Law, Mandate, NoteRule, NoteValue, Rule
+from clerkwell.billing.law.countries import BuyerRule, Law, Mandate, NoteRule, Rule
 from clerkwell.billing.law.footer import company_id, footer_decision, footer_for
 from clerkwell.billing.law.settings_check import check_seller
 from clerkwell.billing.law.taxpayer import Taxpayer
@@ -100,7 +100,7 @@ def _note(rule: NoteRule, law: Law, seller: Taxpayer, document: Document) -> Not
     if rule.replaced_by and (own := getattr(seller, rule.replaced_by)):
         return Note(text=own, subject=rule.subject)
     supplies = {"goods" if line.supply == "goods" else "services" for line in document.lines}
-    values: dict[NoteValue, str | None] = {
+    values = {
         "buyer_company_id": company_id(law, document.buyer),
         "supplies": say(document.language, "_and_".join(sorted(supplies))) if supplies else None,
     }

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from datetime import date
 from functools import cache, cached_property
 from importlib.resources import files
-from typing import Annotated, Any, Literal, Self, TypeVar, get_args
+from typing import Annotated, Any, Literal, Self, TypeVar
 
 from pydantic import Field, ValidationError, model_validator
 
@@ -37,7 +37,7 @@ Ground = Literal[
 FooterFact = Literal[
     "legal_form", "registered_office", "share_capital", "registration", "company_id", "directors", "vat_id"
 ]
-NoteValue = Literal["buyer_company_id", "supplies"]
+_NOTE_VALUES = ("buyer_company_id", "supplies")
 
 
 def in_force(dated: Mapping[date, T], day: date) -> T | None:
@@ -107,9 +107,9 @@ class NoteRule(Rule):
     def _sayable(self) -> Self:
         if not self.text and self.phrase not in phrases("en"):
             raise ValueError("needs a text, or the name of a known phrase")
-        for language in self.text or ["en"]:
+        for template in (self.text or {"en": self.template("en")}).values():
             try:
-                self.template(language).format_map(dict.fromkeys(get_args(NoteValue), ""))
+                template.format_map(dict.fromkeys(_NOTE_VALUES, ""))
             except (AttributeError, LookupError, TypeError, ValueError):
                 raise ValueError("only {buyer_company_id} and {supplies} may stand in braces") from None
         return self
@@ -160,6 +160,7 @@ class CountryLaw(Model):
     eu_until: date = date.max
     vat_in_local_currency: bool = True
     registration_covers_businesses: bool = False  # A foreign seller who is registered here charges them VAT too.
+    postal_code_digits: int = 0
     rates: dict[date, Rates] = {}
     territories: dict[str, Territory] = {}
     invoicing: Invoicing | None = None

@@ -48,13 +48,20 @@ def _candidates(law: Law, address: Address, *, goods: bool) -> list[Territory]:
 
 def _territory(law: Law, address: Address, *, goods: bool) -> Territory | None:
     candidates = _candidates(law, address, goods=goods)
-    postal_code = re.sub(r"^[A-Z]{1,3} ?- ?|\W", "", (address.postal_code or "").upper())  # "E-35001" is 35001.
-    postal_code = postal_code.removeprefix(str(address.country))
+    postal_code = _postal_code(law, address)
     by_code = {start: each for each in candidates for start in each.postal_codes if postal_code.startswith(start)}
     if by_code:
         return by_code[max(by_code, key=len)]  # Saint-Martin's 97150 lies among Guadeloupe's 971.
     names = {name.casefold() for name in (address.region, address.city) if name}
     return next((each for each in candidates if any(region.casefold() in names for region in each.regions)), None)
+
+
+def _postal_code(law: Law, address: Address) -> str:
+    bare = re.sub(r"^[A-Z]{1,3} ?- ?|\W", "", (address.postal_code or "").upper())  # "E-35001" is 35001.
+    bare = bare.removeprefix(str(address.country))
+    # Spreadsheets drop leading zeros, which would move Benidorm's 03501 to the Canaries.
+    country = law.countries.get(str(address.country))
+    return bare.zfill(country.postal_code_digits) if country and bare.isdigit() else bare
 
 
 def _name(code: str) -> str:

@@ -163,7 +163,8 @@ def _export(case: Case) -> Treatment:
 def _owed_abroad(case: Case) -> Treatment | None:
     """A service across the border of a VAT area, where the seller must collect the buyer's country's VAT."""
     place = case.destination
-    if case.goods or case.supplied.tax_class == "exempt" or place.country not in case.law.countries:
+    country = case.law.countries.get(place.country or "")
+    if case.goods or case.supplied.tax_class == "exempt" or not country:
         return None
     to_consumer = case.supplied.supply == "digital" and not case.buyer.business
     if place.in_eu and to_consumer:  # Art. 58 has no threshold for a seller outside the EU.
@@ -174,7 +175,7 @@ def _owed_abroad(case: Case) -> Treatment | None:
                 code="oss_required",
             )
         return _at_destination(case, f"Digital service to a consumer in {place.name}, through the One-Stop Shop")
-    covered = to_consumer or case.law.countries[place.country].registration_covers_businesses
+    covered = to_consumer or country.registration_covers_businesses
     if covered and place.country in case.seller.vat_registrations:
         return _at_destination(case, f"Service to {place.name}, where the seller is registered for VAT")
     return None
