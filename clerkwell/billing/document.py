@@ -40,6 +40,7 @@ class Allowance(Taxed):
 
     amount: Number
     reason: str
+    source: Literal["discount", "credit"] = "discount"
 
 
 class Exemption(Model):

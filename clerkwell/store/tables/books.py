@@ -65,7 +65,7 @@ prices = seller_table(
     keyed=False,
 )
 
-# Whoever changes a charge or credit raises its `revision`: that is how issuing notices a stale draft.
+# An import that changes a charge or credit raises its `revision`: that is how issuing notices a stale draft.
 charges = seller_table(
     "charges",
     key("id", Text),

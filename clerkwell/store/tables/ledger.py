@@ -13,7 +13,7 @@ from sqlalchemy import (
     UniqueConstraint,
     Uuid,
 )
-from sqlalchemy.dialects.postgresql import JSONB
+from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 
 from clerkwell.store.tables.sellers import key, refers, required, seller_table, stamp
 
@@ -25,6 +25,7 @@ documents = seller_table(
     key("id", Uuid),
     Column("task_id", Uuid),  # Null for an invoice that an earlier tool issued.
     Column("position", Integer),
+    Column("request", JSONB(none_as_null=True)),  # To make it again: as a replacement, or from a quote.
     required("snapshot", JSONB),
     required("kind", Text),
     Column("number", Text),
@@ -39,6 +40,7 @@ documents = seller_table(
     required("net", Numeric),
     required("tax", Numeric),
     required("total", Numeric),
+    required("inherits", ARRAY(Text), "{}"),  # Replaced invoices whose payments count towards this one.
     Column("external_id", Text),
     Column("fingerprint", Text),
     required("credits_used", JSONB, "{}"),

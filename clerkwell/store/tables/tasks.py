@@ -1,6 +1,19 @@
 """Tasks, their event log and their jobs. A trigger refuses a move between states that is not legal."""
 
-from sqlalchemy import Boolean, CheckConstraint, Column, Date, Index, Integer, Text, UniqueConstraint, Uuid, text
+from sqlalchemy import (
+    BigInteger,
+    Boolean,
+    CheckConstraint,
+    Column,
+    Date,
+    Identity,
+    Index,
+    Integer,
+    Text,
+    UniqueConstraint,
+    Uuid,
+    text,
+)
 from sqlalchemy.dialects.postgresql import ARRAY, JSONB
 from sqlalchemy.schema import SchemaItem
 
@@ -10,6 +23,8 @@ from clerkwell.store.tables.sellers import Moment, key, refers, required, seller
 def leased() -> list[SchemaItem]:
     """The columns of work that Celery delivers and a worker holds on a lease."""
     return [
+        Column("id", BigInteger, Identity(), primary_key=True),
+        required("queue", Text),
         Column("available_at", Moment),  # When it may be claimed: a retry's time or a lease's end. Null: never.
         Column("published_at", Moment),
         required("publishes", Integer, "0"),
@@ -68,13 +83,12 @@ messages = seller_table(
 
 jobs = seller_table(
     "jobs",
-    key("id", Uuid),
+    *leased(),
     required("task_id", Uuid),
     required("step", Text),
     Column("input", JSONB(none_as_null=True)),
     stamp("created_at"),
     Column("finished_at", Moment),
-    *leased(),
     refers("task_id", "tasks.id"),
     Index(None, "seller", "task_id"),
 )

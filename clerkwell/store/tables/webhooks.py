@@ -1,6 +1,6 @@
 """Who wants to hear of events, and the outbox."""
 
-from sqlalchemy import Column, Index, Integer, Text, UniqueConstraint, Uuid, text
+from sqlalchemy import BigInteger, Column, Index, Integer, Text, UniqueConstraint, Uuid, text
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from clerkwell.store.tables.sellers import key, refers, required, seller_table, stamp
@@ -23,14 +23,13 @@ subscribers = seller_table(
 
 deliveries = seller_table(
     "deliveries",
-    key("id", Uuid),
+    *leased(),
     required("subscriber_id", Uuid),
     required("task_id", Uuid),
     required("sequence", Integer),
     required("type", Text),
     required("state", Text, "pending"),
     stamp("created_at"),
-    *leased(),
     refers("subscriber_id", "subscribers.id", ondelete="CASCADE"),
     refers("task_id", "tasks.id"),
     Index(None, "seller", "task_id", postgresql_where=text("state = 'pending'")),
@@ -40,7 +39,7 @@ deliveries = seller_table(
 
 delivery_attempts = seller_table(
     "delivery_attempts",
-    key("delivery_id", Uuid),
+    key("delivery_id", BigInteger),
     key("fence", Integer),
     stamp("at"),
     Column("status", Integer),

@@ -1,0 +1,1 @@
+"""Turns words into typed requests, and requests into plans and drafts."""

@@ -1,0 +1,48 @@
+"""Which price applies, and the line that it makes."""
+
+from collections import defaultdict
+from datetime import date
+from decimal import Decimal
+from functools import cached_property
+from typing import Any, Literal
+
+from clerkwell.billing.document import Line
+from clerkwell.billing.fields import Model
+from clerkwell.billing.money import percent_of
+from clerkwell.billing.records import AccountPrice, Product
+from clerkwell.billing.totals import extended
+
+PriceSource = Literal["request", "answer", "charge", "account", "list"]
+
+
+class PriceList(Model):
+    """Some products, with one account's prices for them."""
+
+    products: dict[str, Product]
+    prices: list[AccountPrice]
+
+    def usual(self, sku: str, day: date, currency: str, list_currency: str) -> tuple[Decimal, PriceSource] | None:
+        """The account's price on that day, else the list price if it is in the right currency."""
+        for each in self._newest_first[sku]:
+            if (each.valid_from or date.min) <= day <= (each.valid_to or date.max):
+                return each.price, "account"
+        product = self.products[sku]
+        if product.price is not None and (product.currency or list_currency) == currency:
+            return product.price, "list"
+        return None
+
+    @cached_property
+    def _newest_first(self) -> dict[str, list[AccountPrice]]:
+        by_sku = defaultdict(list)
+        for each in sorted(self.prices, key=lambda each: each.valid_from or date.min, reverse=True):
+            by_sku[each.sku].append(each)
+        return by_sku
+
+
+def priced_line(
+    quantity: Decimal, unit_price: Decimal, discount_percent: Decimal | None, currency: str, **described: Any
+) -> Line:
+    amount = extended(quantity, unit_price, currency)
+    discount = percent_of(amount, discount_percent or Decimal(0), currency)
+    figures = {"quantity": quantity, "unit_price": unit_price, "discount_percent": discount_percent or None}
+    return Line(**described | figures | {"discount": discount, "net": amount - discount})

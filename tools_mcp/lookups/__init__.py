@@ -1,0 +1,1 @@
+"""Tools that read a seller's data. Each module lists its own in TOOLS."""
