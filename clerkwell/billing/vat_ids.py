@@ -3,6 +3,7 @@
 import re
 import unicodedata
 
+from stdnum.ch import uid
 from stdnum.eu.vat import MEMBER_STATES
 from stdnum.exceptions import InvalidChecksum, InvalidLength, ValidationError
 from stdnum.util import get_cc_module
@@ -87,14 +88,14 @@ def _end_of_id(text: str, pieces: list[re.Match[str]]) -> int | None:
 
 
 def _validated(prefix: str, national: str) -> str:
-    if not (national.isascii() and national.isalnum()):
+    module = uid if prefix == "CH" else get_cc_module(_ISSUERS.get(prefix, prefix), "vat")
+    if not (module and national.isascii() and national.isalnum()):
         raise ValidationError
     if prefix == "CH":  # The suffix only names the tax, in the reader's language.
-        digits = re.sub("^(?:CH)?E|(?:MWST|TVA|IVA|TPV|VAT)$", "", national)
-        return str(get_cc_module("ch", "uid").validate(f"CHE{digits}"))
+        return module.validate("CHE" + re.sub("^(?:CH)?E|(?:MWST|TVA|IVA|TPV|VAT)$", "", national))
     if prefix == "NO":
         national = national.removesuffix("MVA") + "MVA"
-    return prefix + get_cc_module(_ISSUERS.get(prefix, prefix), "vat").validate(national)
+    return prefix + module.validate(national)
 
 
 def _is_valid(prefix: str, national: str) -> bool:
