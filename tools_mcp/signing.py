@@ -90,8 +90,13 @@ class PdfSigner:
         field = fields.SigFieldSpec("Signature", readable_field_name="Signature")
         signer = signers.PdfSigner(signature, self._key, timestamper=self._timestamps, new_field_spec=field)
         signed = io.BytesIO(pdf)
-        await signer.async_sign_pdf(IncrementalPdfFileWriter(signed), bytes_reserved=self._reserved, in_place=True)
+        await signer.async_sign_pdf(_MetadataKeeper(signed), bytes_reserved=self._reserved, in_place=True)
         return signed.getvalue()
+
+
+class _MetadataKeeper(IncrementalPdfFileWriter):
+    def _update_meta(self) -> None:
+        """Left alone, pyHanko rewrites the XMP and renames the `fx` prefix, which Factur-X prescribes."""
 
 
 _Key = ec.EllipticCurvePrivateKey | rsa.RSAPrivateKey

@@ -114,8 +114,8 @@ def _entry(kind, day, number, amount, balance, due_date=None):
     return Entry(kind=kind, day=date(2026, 9, day), number=number, amount=amount, balance=balance, due_date=due_date)
 
 
-def _of_entries(kind, entries, balance, **changes):
+def _of_entries(kind, rows, balance, **changes):
     totals = Totals(
         line_total=0, tax_exclusive=0, vat_breakdown=[], tax_total=0, tax_inclusive=balance, payable=balance
     )
-    return document([], **{"kind": kind, "number": None, "due_date": None, "entries": entries} | changes, totals=totals)
+    return document([], **{"kind": kind, "number": None, "due_date": None, "entries": rows} | changes, totals=totals)

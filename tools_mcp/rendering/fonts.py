@@ -16,7 +16,7 @@ _SUFFIXES = {".ttf", ".otf"} | _COLLECTIONS
 
 # Line breaks, and the soft hyphen, joiners, direction marks and variation selectors: they steer layout unseen.
 _NEED_NO_GLYPH = frozenset(
-    "\t\n\r\u00ad\u200b\u200c\u200d\u200e\u200f\u2028\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
+    "\t\n\r\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
 )
 
 _FONTCONFIG = """<fontconfig>
@@ -70,5 +70,8 @@ def _characters_in(file: Path) -> set[str]:
             characters = {chr(code) for face in faces for code in face.getBestCmap()}
     except Exception as error:  # A damaged font can fail anywhere in its parser.
         raise Fault(f"{file} is no usable font. Remove it or replace it.", code="bad_font") from error
+    # Pango sets spaces and formatting characters in the font of the text before them, whichever font has them.
+    if " " not in characters:
+        raise Fault(f"{file} is no usable font: it has no space. Remove it or replace it.", code="bad_font")
     # A private-use character means something else in every font, and a control code nothing in any.
-    return {each for each in characters if unicodedata.category(each) not in ("Co", "Cc")}
+    return {each for each in characters if unicodedata.category(each) not in ("Cf", "Co", "Cc")}

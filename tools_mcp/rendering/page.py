@@ -1,6 +1,7 @@
 """A document as HTML, with the pictures that it shows."""
 
 import math
+import textwrap
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -65,13 +66,14 @@ def page_for(document: Document, logo: Picture | None) -> Page:
         monogram=_monogram(document.seller.name),
         pictures=pictures,
         footer=footer,
-        footer_lines=math.ceil(_breadth(footer) / _FOOTER_CHARACTERS_A_LINE),
+        footer_lines=_footer_lines(footer),
         column_width=_column_width,
         asks_for_payment=payment.asks_for_payment(document),
         payment_reference=payment.payment_reference(document),
         iban=document.seller.iban and iban.format(document.seller.iban),
     )
-    return Page(html, pictures)
+    # Text pasted from word processors has these for line breaks. Pango would draw a sign for them.
+    return Page(html.replace("\u2028", "\n").replace("\u2029", "\n"), pictures)
 
 
 def _column_width(cells: Iterable[str], least: int, most: int = 42) -> int:
@@ -80,9 +82,16 @@ def _column_width(cells: Iterable[str], least: int, most: int = 42) -> int:
     return min(max(needed, least), most)
 
 
-def _breadth(text: str) -> float:
-    """In average characters."""
-    return sum(2 if unicodedata.east_asian_width(each) in "WF" else 1.2 if each.isupper() else 1 for each in text)
+def _footer_lines(footer: str) -> int:
+    """The page's margin must be set before the footer is laid out in it."""
+    average_breadth = sum(map(_breadth, footer)) / len(footer)
+    return len(textwrap.wrap(footer, int(_FOOTER_CHARACTERS_A_LINE / average_breadth)))
+
+
+def _breadth(character: str) -> float:
+    if character in "MWmw@%—" or unicodedata.east_asian_width(character) in ("W", "F"):
+        return 1.8
+    return 1.2 if character.isupper() or not character.isascii() else 1
 
 
 def _monogram(name: str) -> str:

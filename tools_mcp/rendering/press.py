@@ -1,5 +1,6 @@
 """WeasyPrint, set up once and shut off from files and the network. Import it only after Pango is loaded."""
 
+import gc
 import logging
 import threading
 from collections.abc import Callable, Iterator
@@ -34,7 +35,7 @@ class Press:
         self._stylesheet = CSS(string=css, font_config=self._fonts, url_fetcher=_Fetcher({}))
 
     def print(self, page: Page, *, tagged: bool = False, finisher: Callable[[Any, Any], None] | None = None) -> Proof:
-        with self._lock, _proofread() as proof:
+        with self._lock, _collector_paused(), _proofread() as proof:
             proof.pdf = HTML(string=page.html, url_fetcher=_Fetcher(page.pictures)).write_pdf(
                 stylesheets=[self._stylesheet],
                 font_config=self._fonts,
@@ -54,12 +55,24 @@ class _Fetcher:
 
     def __call__(self, url: str) -> URLFetcherResponse:
         if url.startswith("data:"):
-            picture = Picture.read(DataHandler().data_open(Request(url)).read())
+            picture = Picture.within_logo(DataHandler().data_open(Request(url)).read())
         elif url in self._pictures:
             picture = self._pictures[url]
         else:
             raise PermissionError("a document takes in no other files")
         return URLFetcherResponse(url, picture.content, {"Content-Type": picture.media_type})
+
+
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Layout makes boxes by the million and frees few, so searching them for garbage wastes a sixth of the time."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
 
 
 @contextmanager

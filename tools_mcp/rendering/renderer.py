@@ -31,7 +31,7 @@ class Renderer:
         """Raise the Fault that `render` would raise, at a small part of its cost."""
         picture = self._logo(logo)
         # Most documents hold no rare character at all. For the rest, the template knows which fields are printed.
-        if self._fonts.lacking(document.model_dump_json()):
+        if self._fonts.lacking("".join(text for _, text in _texts_of(document))):
             self._printable_page(document, picture)
 
     def render(
@@ -55,7 +55,7 @@ class Renderer:
         """Only drawing an SVG shows whether it can be drawn."""
         if content is None:
             return None
-        logo = Picture.read(content)
+        logo = Picture.logo(content)
         try:
             proof = self._press.print(Page(f'<img class="logo" src="{LOGO_URL}">', {LOGO_URL: logo}))
         except Exception as error:  # Such as a size that is no number.
@@ -69,8 +69,12 @@ class Renderer:
 
 def _refuse(characters: set[str], document: Document) -> None:
     if characters:
-        texts = _texts(document.model_dump(exclude={"decisions": True, "buyer": {"aliases"}}))
-        raise unprintable(characters, [field for field, text in texts if not characters.isdisjoint(text)])
+        raise unprintable(characters, [field for field, text in _texts_of(document) if characters & set(text)])
+
+
+def _texts_of(document: Document) -> Iterator[tuple[str, str]]:
+    """Each text that might be printed, after the name of its field."""
+    return _texts(document.model_dump(exclude={"decisions": True, "buyer": {"aliases"}}))
 
 
 def _texts(value: object, field: str = "") -> Iterator[tuple[str, str]]:
