@@ -27,6 +27,6 @@ def artefact(name: str) -> Path:
 
 @cache
 def codes_like(member: str) -> frozenset[str]:
-    """The code list that has this member. The lists have no names, and their numbers differ between releases."""
+    """The first code list with this member. The lists have no names, and their numbers differ between releases."""
     lists = etree.parse(artefact("facturx-en16931/FACTUR-X_EN16931_codedb.xml"))
     return frozenset(lists.xpath("(//cl[enumeration/@value=$member])[1]/enumeration/@value", member=member))

@@ -27,7 +27,7 @@ def can_carry(document: Document) -> bool:
     return (
         document.kind in ("invoice", "credit_note")
         and bool(document.lines)  # BR-16
-        and all(each in codes_like("EUR") and MINOR_UNITS[each] <= PLACES for each in currencies)  # BR-CL-04, BR-DEC
+        and all(each in codes_like("JPY") and MINOR_UNITS[each] <= PLACES for each in currencies)  # BR-CL-04, BR-DEC
         and "B" not in categories  # Italy's split payment is not in Factur-X.
         and ("O" not in categories or len(categories) == 1)  # BR-O-11
         # BR-G-02, although the law lets a seller export with only a tax number.
@@ -37,10 +37,13 @@ def can_carry(document: Document) -> bool:
 
 
 def missing_for(document: Document, format: EInvoiceFormat) -> dict[str, str]:
-    """The facts that a requester must still supply, each with the reason. Faults if the seller's settings lack any."""
+    """The facts that a requester must still supply, each with the reason.
+
+    Raises Fault if the seller's settings lack something, and Refusal if the format bars the document as it is.
+    """
     terms, name = Terms(document, format), NAMES[format]
-    if format == "peppol":
-        _refuse_what_peppol_bars(terms)
+    if obstacle := _obstacle(terms):
+        raise Refusal(f'{name} does not take {obstacle}. Ask for e_invoice "factur-x" instead.', code="unfit_format")
     if settings := dict(_seller_needs(terms)):
         wanted = "; ".join(f"{key} ({what})" for key, what in settings.items())
         raise Fault(
@@ -56,18 +59,22 @@ def _follows_formula(group: VatGroup) -> bool:
     return group.rate >= Decimal("0.5") and abs(group.tax - formula) < 1
 
 
-def _refuse_what_peppol_bars(terms: Terms) -> None:
-    document = terms.document
-    rates = {group.rate for group in document.totals.vat_breakdown if group.category == "S"}
-    if _taxed_in(terms.seller) == "EL":  # GR-R-001, GR-R-004
-        obstacle = "a Greek seller's document without a myDATA registration number"
-    elif _taxed_in(terms.seller) == "SE" and rates - {6, 12, 25}:  # SE-R-006
-        obstacle = "a Swedish seller's document with a VAT rate other than 6, 12 or 25 %"
-    elif _taxed_in(terms.seller) == "NL" and terms.is_credit and not terms.preceding:  # NL-R-001
-        obstacle = "a Dutch seller's credit note that names no invoice"
-    else:
-        return
-    raise Refusal(f'Peppol does not take {obstacle}. Ask for e_invoice "factur-x" instead.', code="not_for_peppol")
+def _obstacle(terms: Terms) -> str | None:
+    """What a national rule bars, and no field of the seller or the account can mend."""
+    place = terms.document.delivery
+    if terms.german and place and not (place.city and place.postal_code):  # BR-DE-10, BR-DE-11
+        return "a delivery address without its city and postal code"
+    if terms.format != "peppol":
+        return None
+    country = _taxed_in(terms.seller)
+    rates = {group.rate for group in terms.document.totals.vat_breakdown if group.category == "S"}
+    if country == "EL":  # GR-R-001, GR-R-004
+        return "a Greek seller's document without a myDATA registration number"
+    if country == "SE" and rates - {6, 12, 25}:  # SE-R-006
+        return "a Swedish seller's document with a VAT rate other than 6, 12 or 25 %"
+    if country == "NL" and terms.is_credit and not terms.preceding:  # NL-R-001
+        return "a Dutch seller's credit note that names no invoice"
+    return None
 
 
 def _seller_needs(terms: Terms) -> Needs:
@@ -75,7 +82,7 @@ def _seller_needs(terms: Terms) -> Needs:
     if "K" in terms.categories and not seller.vat_id:  # BR-IC-02
         yield "vat_id", "for an intra-EU supply"
     elif terms.categories != {"O"} and not (seller.vat_id or seller.tax_number):  # BR-S-02 and its siblings
-        yield "vat_id", "or else tax_number"
+        yield "vat_id", "where there is none, some formats take tax_number"
     if terms.german:  # BR-DE-4, BR-DE-6, BR-DE-7
         given = {"postal_code": issuer.postal_code, "phone": issuer.phone, "email": issuer.email}
         yield from ((key, "German rules require it") for key, value in given.items() if not value)
@@ -119,9 +126,6 @@ def _buyer_needs(terms: Terms) -> Needs:
     # IS-R-004; NL-R-005 tests only a number that is given.
     if (terms.peppol_within("IS") or (terms.peppol_within("NL") and buyer.legal_id)) and not _registered(buyer):
         yield "company_id", f"the number of {name} in the national trade register, and nothing else"
-    place = terms.document.delivery
-    if terms.german and place and not (place.city and place.postal_code):  # BR-DE-10, BR-DE-11
-        yield "delivery", "the city and postal code of the delivery address"
 
 
 def _taxed_in(trader: Trader) -> str | None:

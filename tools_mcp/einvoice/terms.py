@@ -134,7 +134,7 @@ class Terms:
             texts[note.subject or "AAI"].append(note.text)
         # A zero-rated group may give no reason of its own (BR-Z-10).
         texts["AAI"] += [each.text for each in document.exemptions if each.category not in _EXEMPT]
-        if document.tax_name == "sales_tax":
+        if document.tax_name == "sales_tax" and "S" in self.categories:
             texts["AAI"].append(self.words.sales_tax)
         texts["REG"] += document.footer
         return {subject: "\n".join(parts) for subject, parts in texts.items() if parts}
@@ -165,7 +165,9 @@ class Terms:
         tax_number = seller.tax_number or identifiers.other_tax_id(seller)
         # BR-CO-26 wants some identifier, even where category O forbids the VAT id.
         identifier = None if trader.vat_id or trader.legal_id else tax_number or seller.registration or seller.name
-        if not (tax_number or seller.vat_id or self.document.tax_name == "vat"):
+        if self.format == "peppol" and seller.country in ("IT", "SE"):
+            tax_number = None  # IT-R-001 and SE-R-005 give BT-32 meanings of their own.
+        elif not (tax_number or seller.vat_id or self.document.tax_name == "vat" or "O" in self.categories):
             # BR-S-02 and BR-E-02 want BT-32, which may state a tax status in place of a number.
             tax_number = seller.company_id or "Not registered for VAT"
         return replace(

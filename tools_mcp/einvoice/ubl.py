@@ -9,7 +9,7 @@ from tools_mcp.einvoice.markup import Node, amount, branch, identifier, leaf, tr
 from tools_mcp.einvoice.terms import Change, Item, Payment, Tax, Terms, Trader
 
 _SCHEMAS = "urn:oasis:names:specification:ubl:schema:xsd"
-_SPECIFICATIONS = {
+SPECIFICATIONS = {
     "xrechnung": "urn:cen.eu:en16931:2017#compliant#urn:xeinkauf.de:kosit:xrechnung_3.0",
     "peppol": "urn:cen.eu:en16931:2017#compliant#urn:fdc:peppol.eu:2017:poacc:billing:3.0",
 }
@@ -26,7 +26,7 @@ def root(terms: Terms) -> Element:
     return tree(
         kind,
         namespaces,
-        leaf("cbc:CustomizationID", _SPECIFICATIONS[terms.format]),
+        leaf("cbc:CustomizationID", SPECIFICATIONS[terms.format]),
         leaf("cbc:ProfileID", terms.process),
         leaf("cbc:ID", document.number),
         _day("cbc:IssueDate", document.issue_date),

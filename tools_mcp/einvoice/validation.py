@@ -11,6 +11,7 @@ from clerkwell.errors import Fault
 from tools_mcp.einvoice.artefacts import artefact, unavailable
 from tools_mcp.einvoice.needs import NAMES
 from tools_mcp.einvoice.schematron import saxon
+from tools_mcp.einvoice.ubl import SPECIFICATIONS
 
 _CII_SCHEMA = "facturx-en16931/Factur-X_EN16931.xsd"
 _CII_RULES = "facturx-en16931/FACTUR-X_EN16931.xslt"
@@ -44,6 +45,9 @@ def _findings(xml: bytes, format: EInvoiceFormat) -> list[str]:
         return ["[XML] An e-invoice has no DOCTYPE."]
     if format == "factur-x":
         return _against_schema(root, _CII_SCHEMA) or _against_rules(root, _CII_RULES)
+    # The EN 16931 rules accept any specification, so they would pass one format as the other.
+    if root.findtext("{*}CustomizationID") != SPECIFICATIONS[format]:
+        return [f"[BT-24] The specification identifier is not {SPECIFICATIONS[format]}."]
     kind = "CreditNote" if etree.QName(root).localname == "CreditNote" else "Invoice"
     return _against_schema(root, f"ubl-2.1/maindoc/UBL-{kind}-2.1.xsd") or _against_rules(root, _UBL_RULES)
 
