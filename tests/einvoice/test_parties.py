@@ -61,6 +61,7 @@ def test_a_seller_without_a_vat_id_is_valid(ids, tax_name, category, registratio
         ("NO", "995 525 828", ["NO995525828MVA"]),
         ("ES", "B58378431", ["ESB58378431"]),
         ("US", "12-3456789", []),
+        ("SS", "123456789", []),
         ("US", "EU372000041", []),
     ],
 )
@@ -77,7 +78,7 @@ def test_vat_ids_get_the_prefix_that_the_standard_wants(country, given, written,
 @pytest.mark.parametrize("kind", ["invoice", "credit_note"])
 def test_a_french_seller_meets_the_french_rules(supplies, mode, kind):
     issued = document(
-        [line("1000", "0.12345678", vat_rate="20", supply=supply) for supply in supplies],
+        [line("1000.000000", "0.12345678", vat_rate="20.0000", supply=supply) for supply in supplies],
         kind=kind,
         corrects=EARLIER,
         seller=seller(country="FR", vat_id="FR40303265045", electronic_address=None),
@@ -156,6 +157,7 @@ def test_what_a_national_rule_bars_is_refused_but_fits_factur_x(format, changes,
         {"currency": "KWD"},
         {"currency": "USD", "local_tax": local_tax("5.123", local_currency="BHD")},
         {"lines": []},
+        {"lines": [line("999999", "999999999.99")]},
         {"lines": [line_in("O"), line_in("S")]},
         {"lines": [line_in("B")]},
         {"lines": [line(vat_rate="0.25")]},

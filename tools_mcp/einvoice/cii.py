@@ -68,9 +68,7 @@ def _item(item: Item) -> Node:
             leaf("ram:ChargeAmount", item.price),
             leaf("ram:BasisQuantity", item.per, unitCode=item.unit_code),
         ),
-        branch(
-            "ram:SpecifiedLineTradeDelivery", leaf("ram:BilledQuantity", item.line.quantity, unitCode=item.unit_code)
-        ),
+        branch("ram:SpecifiedLineTradeDelivery", leaf("ram:BilledQuantity", item.quantity, unitCode=item.unit_code)),
         branch(
             "ram:SpecifiedLineTradeSettlement",
             _tax("ram:ApplicableTradeTax", item.tax),

@@ -63,7 +63,7 @@ def vat_id(party: Party) -> str | None:
     prefix, rest = number[:2], number[2:]
     if prefix not in codes_like("1A") | {"EL", *_VAT_PREFIXES}:
         prefix, rest = party.country or "", number
-    if prefix in ("US", ""):
+    if prefix in ("US", "SS", ""):  # Factur-X's BR-CO-09 does not know South Sudan.
         return None
     if prefix == "NO" and not rest.endswith("MVA"):  # NO-R-001
         rest += "MVA"

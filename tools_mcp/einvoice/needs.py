@@ -28,6 +28,7 @@ def can_carry(document: Document) -> bool:
         document.kind in ("invoice", "credit_note")
         and bool(document.lines)  # BR-16
         and all(each in codes_like("JPY") and MINOR_UNITS[each] <= PLACES for each in currencies)  # BR-CL-04, BR-DEC
+        and sum(abs(line.net) for line in document.lines) < 10**13  # Factur-X tests BR-CO-10 in floating point.
         and "B" not in categories  # Italy's split payment is not in Factur-X.
         and ("O" not in categories or len(categories) == 1)  # BR-O-11
         # BR-G-02, although the law lets a seller export with only a tax number.

@@ -71,6 +71,7 @@ class Item:
 
     id: str
     line: Line
+    quantity: Decimal
     unit_code: str
     attributes: dict[str, str]
     price: Decimal
@@ -232,7 +233,7 @@ class Terms:
         return Trader(party.name, _address(party), endpoint, legal_id, vat_id)
 
     def _group_tax(self, group: VatGroup) -> Tax:
-        rate = None if group.category == "O" and not self.german else group.rate  # BR-48, BR-DE-14
+        rate = None if group.category == "O" and not self.german else group.rate.normalize()  # BR-48, BR-DE-14
         if group.category not in _EXEMPT:
             return Tax(group.category, rate)
         # A category has one group (BR-E-01), so its grounds are joined, and a code stands only if it fits them all.
@@ -250,6 +251,7 @@ class Terms:
         return Item(
             id=str(position),
             line=line,
+            quantity=line.quantity.normalize(),  # BR-FR-DEC-02 counts trailing zeros too.
             unit_code=code or ONE,
             attributes={self.words.unit: line.unit} if line.unit and not code else {},
             price=price.normalize() if _places(price) > PLACES else to_places(price, PLACES),
@@ -276,7 +278,7 @@ class Terms:
 
 
 def _tax(taxed: Taxed) -> Tax:
-    return Tax(taxed.vat_category, None if taxed.vat_category == "O" else taxed.vat_rate)  # BR-O-05, BR-O-06
+    return Tax(taxed.vat_category, None if taxed.vat_category == "O" else taxed.vat_rate.normalize())  # BR-O-05, 06
 
 
 def _address(place: Address, default_country: str | None = None) -> Address:

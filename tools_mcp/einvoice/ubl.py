@@ -161,7 +161,7 @@ def _item(item: Item, kind: str, currency: str) -> Node:
     return branch(
         f"cac:{kind}Line",
         leaf("cbc:ID", item.id),
-        leaf(quantity, item.line.quantity, unitCode=item.unit_code),
+        leaf(quantity, item.quantity, unitCode=item.unit_code),
         amount("cbc:LineExtensionAmount", item.line.net, currency),
         _period(item.period),
         *(_change(change, currency) for change in item.changes),
