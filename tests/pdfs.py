@@ -20,7 +20,10 @@ from clerkwell.conda import installed
 def pages_of(pdf: bytes) -> list[str]:
     """Each page's text, with every run of white space, line ends and no-break spaces too, as one plain space."""
     with pypdfium2.PdfDocument(pdf) as document:
-        return [" ".join(page.get_textpage().get_text_bounded().split()) for page in document]
+        texts = [page.get_textpage().get_text_bounded() for page in document]
+    return [
+        " ".join(text.replace("\x02", "-").split()) for text in texts
+    ]  # PDFium's mark for a hyphen at a line's end.
 
 
 def text_of(pdf: bytes) -> str:

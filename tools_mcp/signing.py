@@ -107,7 +107,7 @@ class _HeldKey(signers.Signer):
 
     def __init__(self, key: _Key, certificates: list[bytes]) -> None:
         own, *chain = (parsed for each in certificates for parsed in load_certs_from_pemder_data(each))
-        store = SimpleCertificateStore()  # type: ignore[no-untyped-call]
+        store = SimpleCertificateStore()
         store.register_multiple(chain)
         super().__init__(signing_cert=own, cert_registry=store)
         self._key = key

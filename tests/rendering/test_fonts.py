@@ -1,3 +1,4 @@
+import io
 import logging
 import subprocess
 import sys
@@ -5,6 +6,7 @@ import sys
 import pytest
 from fontTools.fontBuilder import FontBuilder
 from fontTools.pens.ttGlyphPen import TTGlyphPen
+from pyhanko.pdf_utils.reader import PdfFileReader
 
 from clerkwell.billing.document import Decision, Note
 from clerkwell.errors import Fault
@@ -86,7 +88,11 @@ def test_the_operators_fonts_fill_the_gaps(tmp_path):
     write_font(tmp_path / "sign.ttf", "山 ")
     (tmp_path / "LICENSE.txt").write_text("No font.")
 
-    assert "山 Ltd" in text_of(Renderer(tmp_path).render(document(buyer=account(name="山 Ltd"))))
+    pdf = Renderer(tmp_path).render(document(buyer=account(name="山 Ltd")))
+
+    fonts = PdfFileReader(io.BytesIO(pdf)).root["/Pages"]["/Kids"][0]["/Resources"]["/Font"]
+    assert "山 Ltd" in text_of(pdf)
+    assert {fonts[key]["/BaseFont"].partition("+")[2] for key in fonts} == {"Inter", "Inter-Semi-Bold", "One-Sign"}
 
 
 def test_a_damaged_font_is_named(tmp_path):

@@ -8,7 +8,7 @@ from stdnum.ch import esr
 from tests.pdfs import pages_of
 from tests.rendering.documents import QR_IBAN, SWISS_IBAN, credit_note, quote, reminder, statement, swiss_invoice
 from tests.samples import account, document, line, seller
-from tools_mcp.rendering.payment import epc_code, epc_payload, payment_reference, swiss_bill
+from tools_mcp.rendering.payment import account_to_pay, epc_code, epc_payload, payment_reference, swiss_bill
 
 
 def swiss_fields(invoice):
@@ -89,6 +89,11 @@ def test_a_qr_iban_gets_a_reference_of_its_own_for_each_number():
     assert esr.compact(payment_reference(swiss_invoice(QR_IBAN))) == esr.compact(reference)
     assert swiss_fields(swiss_invoice(QR_IBAN, number="RUN-2026-0007"))[28] != reference
     assert epc_payload(swiss_invoice(QR_IBAN, currency="EUR")) is None
+
+
+def test_a_statement_does_not_offer_an_account_that_needs_a_reference():
+    assert account_to_pay(statement()) == "DE89 3704 0044 0532 0130 00"
+    assert account_to_pay(statement(seller=seller(iban=QR_IBAN).issuer)) is None
 
 
 @pytest.mark.parametrize("changes", [{"name": "Ромашка"}, {"postal_code": None}])

@@ -1,16 +1,19 @@
 """The only fonts that a document may use, ours and the operator's, and the characters that they can print."""
 
 import os
+import threading
 import unicodedata
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from xml.sax.saxutils import escape
 
 from fontTools.ttLib import TTCollection, TTFont
+from jinja2 import Template
 
 from clerkwell.errors import Fault
 
-_VENDORED = Path(__file__).with_name("fonts")
+_VENDORED = Path(__file__).resolve().with_name("fonts")
 _COLLECTIONS = {".ttc", ".otc"}
 _SUFFIXES = {".ttf", ".otf"} | _COLLECTIONS
 
@@ -19,30 +22,40 @@ _NEED_NO_GLYPH = frozenset(
     "\t\n\r\u00ad\u200b\u200c\u200d\u200e\u200f\u202a\u202b\u202c\u2060\u2066\u2067\u2068\u2069\ufe0e\ufe0f\ufeff"
 )
 
-_FONTCONFIG = """<fontconfig>
-  <dir>{folder}/fonts</dir>
-  <cachedir>{folder}/cache</cachedir>
-  <config><rescan><int>0</int></rescan></config>
-  <match><edit name="family" mode="append" binding="weak"><string>Inter</string></edit></match>
-</fontconfig>
-"""
+_FONTCONFIG = Template(
+    """<fontconfig>
+      {% for folder in folders %}<dir>{{ folder }}</dir>{% endfor %}
+      <cachedir>{{ cache }}</cachedir>
+      <config><rescan><int>0</int></rescan></config>
+      <match><edit name="family" mode="append" binding="weak"><string>Inter</string></edit></match>
+    </fontconfig>""",
+    autoescape=True,
+)
+_environment_lock = threading.Lock()
 
 
 class Fonts:
     def __init__(self, extra: Path | None) -> None:
-        found = sorted(_VENDORED.iterdir()) + (sorted(extra.rglob("*")) if extra else [])
-        self._files = [file for file in found if file.suffix.lower() in _SUFFIXES and not file.name.startswith(".")]
-        self._printable = _NEED_NO_GLYPH.union(*map(_characters_in, self._files))
-        self._folder = TemporaryDirectory(prefix="clerkwell-fonts-")
+        self._folders = [_VENDORED, extra.resolve()] if extra else [_VENDORED]
+        found = (file for folder in self._folders for file in folder.rglob("*"))
+        files = [file for file in found if file.suffix.lower() in _SUFFIXES and not file.name.startswith(".")]
+        self._printable = _NEED_NO_GLYPH.union(*map(_characters_in, files))
 
-    def show_to_fontconfig(self) -> None:
-        """Hide the system's fonts, so that every node prints the same and `lacking` tells the truth."""
-        folder = Path(self._folder.name)
-        (folder / "fonts").mkdir()
-        for place, file in enumerate(self._files):
-            (folder / "fonts" / f"{place:04}{file.suffix}").symlink_to(file.resolve())
-        (folder / "fonts.conf").write_text(_FONTCONFIG.format(folder=escape(str(folder))), encoding="utf-8")
-        os.environ["FONTCONFIG_FILE"] = str(folder / "fonts.conf")
+    @contextmanager
+    def shown_to_fontconfig(self) -> Iterator[None]:
+        """A font map made in here knows no system font, so every node prints the same and `lacking` is right."""
+        with _environment_lock, TemporaryDirectory() as folder:
+            config = Path(folder, "fonts.conf")
+            config.write_text(_FONTCONFIG.render(folders=self._folders, cache=folder), encoding="utf-8")
+            earlier = os.environ.get("FONTCONFIG_FILE")
+            os.environ["FONTCONFIG_FILE"] = str(config)
+            try:
+                yield
+            finally:
+                if earlier is None:
+                    del os.environ["FONTCONFIG_FILE"]
+                else:
+                    os.environ["FONTCONFIG_FILE"] = earlier
 
     def lacking(self, text: str) -> set[str]:
         """The characters of the text that no font has."""

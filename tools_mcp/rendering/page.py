@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from functools import partial
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
-from stdnum import iban
 
 from clerkwell.billing.document import Document
 from tools_mcp.rendering import payment
@@ -70,7 +69,7 @@ def page_for(document: Document, logo: Picture | None) -> Page:
         column_width=_column_width,
         asks_for_payment=payment.asks_for_payment(document),
         payment_reference=payment.payment_reference(document),
-        iban=document.seller.iban and iban.format(document.seller.iban),
+        iban=payment.account_to_pay(document),
     )
     # Text pasted from word processors has these for line breaks. Pango would draw a sign for them.
     return Page(html.replace("\u2028", "\n").replace("\u2029", "\n"), pictures)

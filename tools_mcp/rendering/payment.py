@@ -7,6 +7,7 @@ from decimal import Decimal
 
 import segno
 from qrbill import QRBill
+from stdnum import iban
 from stdnum.ch import esr
 
 from clerkwell.billing.document import Document
@@ -21,6 +22,13 @@ _STREET_AND_NUMBER = re.compile(r"(.*\D) (\d{1,5} ?[A-Za-z]?)")
 
 def asks_for_payment(document: Document) -> bool:
     return document.kind in ("invoice", "reminder", "statement") and document.totals.payable > 0
+
+
+def account_to_pay(document: Document) -> str | None:
+    """The IBAN, in groups of four. A QR-IBAN cannot be paid without a reference, and a statement has none."""
+    if not (asks_for_payment(document) and document.seller.iban):
+        return None
+    return None if document.kind == "statement" and _has_qr_iban(document) else iban.format(document.seller.iban)
 
 
 def payment_reference(document: Document) -> str | None:

@@ -33,6 +33,8 @@ class Press:
         self._fonts = FontConfiguration()
         css = files("tools_mcp.rendering").joinpath("templates", "document.css").read_text("utf-8")
         self._stylesheet = CSS(string=css, font_config=self._fonts, url_fetcher=_Fetcher({}))
+        # Pango reads Fontconfig's settings in a thread of its own. Setting some text waits for that to end.
+        self.print(Page("Ready", {}))
 
     def print(self, page: Page, *, tagged: bool = False, finisher: Callable[[Any, Any], None] | None = None) -> Proof:
         with self._lock, _collector_paused(), _proofread() as proof:

@@ -20,11 +20,11 @@ class Renderer:
 
     def __init__(self, extra_fonts: Path | None = None) -> None:
         self._fonts = Fonts(extra_fonts)
-        self._fonts.show_to_fontconfig()
         load_pango()
-        from tools_mcp.rendering.press import Press  # WeasyPrint looks for Pango and fonts as it is imported.
+        with self._fonts.shown_to_fontconfig():
+            from tools_mcp.rendering.press import Press  # WeasyPrint looks for Pango and fonts as it is imported.
 
-        self._press = Press()
+            self._press = Press()
         self._logo = lru_cache(_LOGOS_KEPT)(self._proven_logo)
 
     def check(self, document: Document, logo: bytes | None = None) -> None:
