@@ -1,6 +1,6 @@
 """Adds and updates records in bulk: COPY into a temporary table, then a few statements over the whole set."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from typing import Any, ClassVar
 
@@ -11,6 +11,8 @@ from sqlalchemy import (
     Connection,
     Integer,
     MetaData,
+    Result,
+    Row,
     Select,
     Table,
     Text,
@@ -31,6 +33,7 @@ from clerkwell.store.tables import accounts
 from clerkwell.store.writing.patches import (
     MOST_CHANGES,
     MOST_PROBLEMS,
+    REQUIRED,
     Change,
     Outcome,
     Patch,
@@ -41,6 +44,7 @@ from clerkwell.store.writing.patches import (
 
 _WRITING_LOCK = 0x626F6F6B
 _WORTH_ANALYSING = 1000
+_BATCH = 5000
 
 
 def take_turn(connection: Connection, seller: str) -> None:
@@ -65,7 +69,7 @@ class Merge:
         self.connection = connection
         self.seller = seller
         self.fields = list(self.model.model_fields)
-        self.incoming = self._temporary("incoming", Column("written_in", Text))
+        self.incoming = self._temporary("incoming")
         self.merged = self._temporary("merged", Column("is_new", Boolean))
 
     def prepare(self) -> Iterable[Problem]:
@@ -106,18 +110,24 @@ class Merge:
         """Joins staged rows to the stored ones that they update."""
         return and_(self.mine(self.table), self._same_key(staged, self.table))
 
-    def faults(self, field: str, cause: str, *where: ColumnElement[bool], **details: Any) -> Iterator[Problem]:
-        """The merged rows that meet the conditions. `details` are expressions that fill in the cause."""
-        found = select(self.merged.c.row, self.merged.c[field], *(each.label(name) for name, each in details.items()))
-        for row in self.first(found.where(*where)):
-            yield Problem(row[0], field, row[1], cause.format_map(row._mapping))
-
-    def first(self, query: Select[*tuple[Any, ...]]) -> Any:
+    def first(self, query: Select[*tuple[Any, ...]]) -> Sequence[Row[*tuple[Any, ...]]]:
+        """As many rows as are worth reporting, in the file's order."""
         return self.connection.execute(query.order_by(query.selected_columns[0]).limit(MOST_PROBLEMS)).all()
 
-    def _temporary(self, name: str, extra: Column[Any]) -> Table:
+    def stream(self, query: Select[*tuple[Any, ...]]) -> Result[*tuple[Any, ...]]:
+        return self.connection.execute(query.execution_options(yield_per=_BATCH))
+
+    def _temporary(self, name: str, *extra: Column[Any]) -> Table:
         columns = (Column(field, self.table.c[field].type) for field in self.fields)
-        return Table(name, MetaData(), Column("row", Integer), extra, *columns, prefixes=["TEMPORARY"])
+        return Table(
+            name,
+            MetaData(),
+            Column("row", Integer),
+            Column("written_in", Text),
+            *extra,
+            *columns,
+            prefixes=["TEMPORARY"],
+        )
 
     def _same_key(self, one: Any, other: Any) -> ColumnElement[bool]:
         return and_(*(mine == theirs for mine, theirs in zip(self._key_of(one), self._key_of(other), strict=True)))
@@ -141,11 +151,14 @@ class Merge:
         """A record may be given twice, if it says the same both times."""
         again, original = self.incoming, self.incoming.alias("original")
         repeated = select(func.min(again.c.row)).group_by(*self._key_of(again)).having(func.count() > 1)
-        repeats = (original.c.row.in_(repeated.correlate(None)), self._same_key(again, original))
-        repeats += (again.c.row > original.c.row,)  # type: ignore[assignment]
-        differs = self._record(again).is_distinct_from(self._record(original))
-        if self.connection.scalar(select(repeated.exists())) is False:
+        if not self.connection.scalar(select(repeated.exists())):
             return []
+        repeats = (
+            original.c.row.in_(repeated.correlate(None)),
+            self._same_key(again, original),
+            again.c.row > original.c.row,
+        )
+        differs = self._record(again).is_distinct_from(self._record(original))
         clashes = self.first(select(again.c.row, again.c[self.key[0]], original.c.row).where(*repeats, differs))
         self.connection.execute(delete(again).where(*repeats))
         cause = f"row {{}} has the same {', '.join(self.key)} with other content. Keep one of the two."
@@ -155,16 +168,16 @@ class Merge:
         return tuple_(*(table.c[field] for field in self.fields))
 
     def _merge(self) -> None:
-        values = [self._merged_value(field) for field in self.fields]
+        values = [self.merged_value(field) for field in self.fields]
         source = (
-            select(self.incoming.c.row, self.table.c.seller.is_(None), *values)
+            select(self.incoming.c.row, self.incoming.c.written_in, self.table.c.seller.is_(None), *values)
             .outerjoin_from(self.incoming, self.table, self.stored_as(self.incoming))
             .where(tuple_(*values).is_distinct_from(self._record(self.table)))
         )
         self.connection.execute(insert(self.merged).from_select(self.merged.c.keys(), source))
         self._analyse(self.merged)
 
-    def _merged_value(self, field: str) -> ColumnElement[Any]:
+    def merged_value(self, field: str) -> ColumnElement[Any]:
         given, stored, spec = self.incoming.c[field], self.table.c[field], self.model.model_fields[field]
         defaults = [] if spec.is_required() or spec.default is None else [literal(spec.default, stored.type)]
         return func.coalesce(given, stored, *defaults)
@@ -172,7 +185,8 @@ class Merge:
     def _incomplete(self) -> Iterator[Problem]:
         for field, spec in self.model.model_fields.items():
             if spec.is_required() and field not in self.key:
-                yield from self.faults(field, "is required.", self.merged.c[field].is_(None))
+                lacking = self.first(select(self.merged.c.row).where(self.merged.c[field].is_(None)))
+                yield from (Problem(row, field, None, REQUIRED) for (row,) in lacking)
 
     def _outcome(self, dry_run: bool) -> Outcome:
         given = self.connection.scalars(select(func.count()).select_from(self.incoming)).one()

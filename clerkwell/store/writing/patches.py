@@ -1,6 +1,7 @@
 """What goes into a write, and what comes out of it."""
 
 from collections.abc import Iterable, Iterator, Mapping
+from decimal import Decimal
 from functools import cache
 from itertools import islice
 from typing import Any, Literal, NamedTuple, Required
@@ -14,6 +15,7 @@ from clerkwell.errors import InvalidInput
 
 MOST_PROBLEMS = 20
 MOST_CHANGES = 100
+REQUIRED = "is required."
 
 
 class Patch(NamedTuple):
@@ -55,13 +57,24 @@ class Change(Model):
     @classmethod
     def between(cls, key: Iterable[str], old: Mapping[str, Any] | None, new: Mapping[str, Any]) -> "Change":
         named = {name: new[name] for name in key}
-        differing = [name for name in new if name not in named and new[name] not in ([], (old or {}).get(name))]
+        before = old or {}
+        differing = [
+            name for name in {**before, **new} if name not in named and _differs(before.get(name), new.get(name))
+        ]
         return cls(
             action="change" if old else "add",
             key=named,
-            old={name: old[name] for name in differing} if old else {},
-            new={name: new[name] for name in differing},
+            old={name: _shown(old.get(name)) for name in differing} if old else {},
+            new={name: _shown(new.get(name)) for name in differing},
         )
+
+
+def _differs(old: object, new: object) -> bool:
+    return new != old and new != []
+
+
+def _shown(value: object) -> object:
+    return f"{value.normalize():f}" if isinstance(value, Decimal) else value
 
 
 class Outcome(Model):
@@ -70,6 +83,11 @@ class Outcome(Model):
     unchanged: int
     changes: list[Change] = []  # Only of a dry run, and only the first few.
     notes: list[str] = []
+
+
+def unknown(field: str) -> str:
+    kind = "product" if field == "sku" else field
+    return f"there is no such {kind}. Correct it, or import {kind}s first."
 
 
 def refuse(problems: Iterable[Problem]) -> None:
@@ -104,7 +122,7 @@ def _partial(model: type[Model], needed: frozenset[str]) -> TypeAdapter[dict[str
 def _problem(row: int, finding: ErrorDetails) -> Problem:
     field = str(finding["loc"][0])
     if finding["type"] == "missing":
-        return Problem(row, field, None, "is required.")
+        return Problem(row, field, None, REQUIRED)
     cause = finding["msg"].removeprefix("Value error, ").removeprefix(f"{finding['input']!r} ")
     for subject in ("Decimal input ", "Input ", "String ", "Value ", "List "):
         cause = cause.removeprefix(subject)
