@@ -24,19 +24,20 @@ NUMBERS = (*MONEY, *PERCENTAGES, "quantity", "rate")
 _DATES = ("date", "issue_date", "due_date", "valid_from", "valid_to", "service_start", "service_end")
 _CODES = ("id", "sku", "account", "invoice", "number", "postal_code", "vat_id", "company_id", "buyer_reference")
 
-_NOTHING = {"", "NULL", "null", "N/A", "n/a", "NaN", "nan", "None", "\\N"}
-_DASHES = {"-", "–", "—"}
+_NULLS = {"", "NULL", "null", "\\N"}
+_PLACEHOLDERS = {"N/A", "n/a", "NaN", "nan", "-", "–", "—"}
 _INVISIBLE = re.compile("[\u200b\ufeff]")
+_BREAKS = re.compile(r"[\t\r\n]+")
 _KEPT_AS_TEXT = re.compile(r"""="(.*)"|'([\d=+@-][^']*)""")
 _SPREADSHEET_ERROR = re.compile(r"#(N/A|NV|NAME\?|DIV/0!|[A-Z]+!|###+)")
-_TERMS = re.compile(r"(?:net\s*)?(\d{1,5})(?:[.,]0+)?\s*(?:days?|tage|jours|días|giorni|dagen)?(?:\s*net)?", re.I)
+_TERMS = re.compile(r"\bnet(to)?|(days?|tage|jours|días|giorni|dagen)\b", re.IGNORECASE)
 
 
 def tidy(cell: str) -> str:
     """Without the padding and the guards that keep a spreadsheet from taking text for a number or formula."""
     if isinstance(cell, Exact):
         return cell
-    text = _INVISIBLE.sub("", cell).strip()
+    text = _INVISIBLE.sub("", cell).replace("\xa0", " ").strip()
     guarded = _KEPT_AS_TEXT.fullmatch(text)
     return (guarded[1] or guarded[2] or "") if guarded else text
 
@@ -65,12 +66,12 @@ class Column:
             **dict.fromkeys(("description", "reason"), lambda text: "\n".join(text.splitlines())),
             "street": lambda text: ", ".join(filter(None, (line.strip(" ,") for line in text.splitlines()))),
             "aliases": lambda text: [name for name in map(str.strip, re.split("[|\r\n]", text)) if name] or None,
-            "payment_days": _days,
+            "payment_days": self._payment_days,
             "currency": lambda text: {"€": "EUR", "£": "GBP"}.get(text, text),
         }
-        convert: Callable[[str], Any] = converters.get(self.field, lambda text: " ".join(text.splitlines()))
-        # A dash in a column of numbers may well be a zero, so it is no blank.
-        blanks = (_NOTHING if self.field in NUMBERS else _NOTHING | _DASHES) if self.optional else {""}
+        convert: Callable[[str], Any] = converters.get(self.field, lambda text: _BREAKS.sub(" ", text))
+        # In a column of numbers, a dash may be a zero and NaN a failed sum. Taken as blank, either bills the list price.
+        blanks = (_NULLS if self.field in NUMBERS else _NULLS | _PLACEHOLDERS) if self.optional else {""}
 
         @lru_cache(maxsize=4096, typed=True)
         def read(cell: str) -> Any:
@@ -159,6 +160,9 @@ class Column:
             )
         return value
 
+    def _payment_days(self, text: str) -> Decimal:
+        return Decimal(0) if squeezed(text) == "dueonreceipt" else self._plain_number(_TERMS.sub("", text).strip())
+
     def _date_readings(self, text: str) -> dict[str, date]:
         return parse_date(text, UTC if self.unit == "UTC" else self.zone, self.zone)
 
@@ -192,14 +196,6 @@ class Column:
             if squeezed(text) in map(squeezed, (meaning, *words)):
                 return meaning
         raise ValueError(f"should be one of {', '.join(meanings)}.")
-
-
-def _days(text: str) -> int:
-    if squeezed(text) == "dueonreceipt":
-        return 0
-    if not (found := _TERMS.fullmatch(text)):
-        raise ValueError("is not a number of days.")
-    return int(found[1])
 
 
 def _common(conventions: set[str], all_readings: Iterable[Mapping[str, object]]) -> set[str]:

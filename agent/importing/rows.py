@@ -75,7 +75,8 @@ class Rows:
         try:
             currency = self._settle_money(values)
         except ValueError as error:
-            problems.append(Problem(number, self._money[0].field, None, str(error)))
+            field = self._money[0].field
+            problems.append(Problem(number, field, cells[self.header.columns[field][0]], str(error)))
         return problems or [Patch(number, values, currency)]
 
     def _settle_money(self, values: dict[str, Any]) -> str | None:

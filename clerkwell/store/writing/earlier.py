@@ -104,7 +104,7 @@ def _disagreements(rows: list[Patch]) -> Iterator[Problem]:
             earlier, other = said.setdefault((field, values.get("vat_rate") if field == "net" else None), (row, value))
             if other != value:
                 fix = "Give one row for each VAT rate." if field == "net" else "It holds for the whole invoice."
-                yield Problem(row, field, value, f"row {earlier} has {other} for the same number. {fix}")
+                yield Problem(row, field, value, f"row {earlier} has {str(other)!r} for the same number. {fix}")
 
 
 def _nets(rows: list[Patch], stored: Nets) -> Nets:

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import islice
 from typing import Any, Literal, NamedTuple, Required
 
-from pydantic import TypeAdapter, ValidationError
+from pydantic import BaseModel, TypeAdapter, ValidationError
 from pydantic_core import ErrorDetails
 from typing_extensions import TypedDict
 
@@ -77,7 +77,7 @@ def _shown(value: object) -> object:
     return f"{value.normalize():f}" if isinstance(value, Decimal) else value
 
 
-class Outcome(Model):
+class Outcome(BaseModel):
     added: int
     changed: int
     unchanged: int

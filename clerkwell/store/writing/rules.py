@@ -21,7 +21,10 @@ class Rules(Merge):
     def unknown(self, field: str, target: Column[Any], *where: ColumnElement[bool]) -> Iterator[Problem]:
         named = self.merged.c[field]
         known = exists().where(self.mine(target.table), target == named, *where)
-        return self.faults(field, unknown(field), named.is_not(None), ~known)
+        for problem in self.faults(field, unknown(field), named.is_not(None), ~known):
+            alike = func.lower(func.ltrim(target, "0")) == func.lower(func.ltrim(problem.value, "0"))
+            meant = self.connection.scalar(select(target).where(self.mine(target.table), alike, *where).limit(1))
+            yield problem._replace(cause=f"is not on file, but {meant!r} is. Write it so.") if meant else problem
 
     def unknown_invoice(self) -> Iterator[Problem]:
         return self.unknown("invoice", documents.c.number, documents.c.kind == "invoice")
