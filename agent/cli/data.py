@@ -164,6 +164,10 @@ def _output(path: Path | None, encoding: str) -> Iterator[TextIO]:
         finally:
             stream.detach()
         return
+    if path.exists() and not path.is_file():  # A device or a pipe, which must not be replaced.
+        with path.open("w", encoding=encoding, newline="") as file:
+            yield file
+        return
     # Written aside, so that a failure leaves no report that looks whole and is not.
     draft = path.with_name(f"{path.name}.part")
     try:

@@ -70,7 +70,7 @@ class Column:
             "currency": lambda text: {"€": "EUR", "£": "GBP"}.get(text, text),
         }
         convert: Callable[[str], Any] = converters.get(self.field, lambda text: _BREAKS.sub(" ", text))
-        # In a column of numbers, a dash may be a zero and NaN a failed sum. Taken as blank, either bills the list price.
+        # Among numbers, a dash may be a zero and NaN a failed sum. Taken as blank, either would bill the list price.
         blanks = (_NULLS if self.field in NUMBERS else _NULLS | _PLACEHOLDERS) if self.optional else {""}
 
         @lru_cache(maxsize=4096, typed=True)

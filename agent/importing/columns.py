@@ -15,7 +15,6 @@ from clerkwell.store.writing.currencies import currencies_meant
 
 _SEARCHED_ROWS = 50
 _WIDEST = 1000
-_NEARLY = 0.8
 _UNIT = re.compile(r"(.+?)[ _]*(?:\bin )?[ _(\[]((?i:utc|cents)|[A-Z]{3}|[$€£¥])[)\]]?")
 
 
@@ -101,9 +100,6 @@ class Header:
                 self.columns[field] = found
         for field in fields_of(self.kind):
             self._take(field, [field])
-        for field, spec in WRITERS[self.kind].model.model_fields.items():
-            if spec.is_required() and field not in self.mapping and (found := self.find(field)):
-                self.columns.setdefault(field, found)  # With --map id=name, that column is still the name too.
         for field, names in vocabulary().names[self.kind].items():
             self._take(field, names)
         for field, names in vocabulary().continued.items():
@@ -111,9 +107,12 @@ class Header:
                 self.columns[field] += [index for name in names for index in self.find(name) if index in self.unused]
 
     def _take(self, field: str, names: list[str]) -> None:
+        """A required field may share a column: with --map id=name, that column is still the name."""
+        spec = WRITERS[self.kind].model.model_fields.get(field)
         for name in names if field not in self.mapping else ():
-            if field not in self.columns and (found := [index for index in self.find(name) if index in self.unused]):
-                self.columns[field] = found
+            found = [index for index in self.find(name) if (spec and spec.is_required()) or index in self.unused]
+            if found:
+                self.columns.setdefault(field, found)
 
     def _repeated(self, field: str) -> Iterator[str]:
         places = self.columns[field]
@@ -122,18 +121,18 @@ class Header:
             yield f"Row {self.row}: the columns {both} could each be {field}. Rename or remove one."
 
     def _nearly(self, field: str) -> str | None:
-        known = vocabulary()
-        names = [field, *known.names[self.kind].get(field, []), *known.doubtful.get(self.kind, {}).get(field, [])]
-        # Short other names, such as Rate and Terms, lie one letter from many unrelated words.
-        exact = set(map(squeezed, names))
-        loose = [name for name in exact if len(name) > 5 or name == squeezed(field)]
-        for index in self.unused:
-            spellings = self._spellings[index]
-            if not spellings & self._ignore and any(
-                each in exact or get_close_matches(each, loose, cutoff=_NEARLY) for each in spellings
-            ):
-                return self.names[index]
-        return None
+        doubtful = [squeezed(name) for name in vocabulary().doubtful.get(self.kind, {}).get(field, [])]
+        others = [squeezed(name) for name in vocabulary().names[self.kind].get(field, [])]
+
+        def resembles(spelling: str) -> bool:
+            return bool(
+                any(name == spelling or (len(name) > 5 and name in spelling) for name in doubtful)
+                or get_close_matches(spelling, [squeezed(field)], cutoff=0.8)
+                or get_close_matches(spelling, [*doubtful, *others], cutoff=0.87)
+            )
+
+        candidates = (index for index in self.unused if not self._spellings[index] & self._ignore)
+        return next((self.names[index] for index in candidates if any(map(resembles, self._spellings[index]))), None)
 
 
 def find_header(sheets: list[Sheet], kind: str, mapping: Mapping[str, str], ignore: Sequence[str]) -> Header:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from math import inf
 from pathlib import Path
 
 from charset_normalizer import from_path
@@ -16,7 +17,7 @@ MOST_ROWS = 2_000_000
 SEPARATORS = ",;\t|"
 
 # Given a free choice, the detector takes Western European names for Central European or Asian text.
-_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_16_le", "utf_16_be", "utf_32", "cp1252"]
+_USUAL_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252"]
 
 Row = tuple[int, list[str]]
 
@@ -40,8 +41,11 @@ def text_sheets(path: Path, encoding: str | None) -> list[Sheet]:
     """The file as each separator would split it."""
     encoding = _encoding(path, encoding)
     with path.open(encoding=encoding) as file:
-        declared = re.match(r'"?sep=(.)', file.readline(), re.IGNORECASE)
+        first = file.readline()
         height = 1 + sum(1 for _ in file)
+    if "\0" in first:
+        raise InvalidInput("It is not text. If it is UTF-16 without a byte-order mark, add --encoding utf-16-le.")
+    declared = re.match(r'"?sep=(.)', first, re.IGNORECASE)
     if height > MOST_ROWS:
         raise InvalidInput(f"It has {height:,} lines, and the limit is {MOST_ROWS:,}. Split it.")
     return [
@@ -55,13 +59,18 @@ def _encoding(path: Path, stated: str | None) -> str:
         allowed = [codecs.lookup(stated).name] if stated else _USUAL_ENCODINGS
     except LookupError:
         raise InvalidInput(f"There is no encoding {stated!r}. Windows-1250 is called cp1250, for example.") from None
-    found = from_path(path, cp_isolation=allowed, threshold=1.1, preemptive_behaviour=False).best()
-    if found is None:
+    # Codes and figures look like noise to the detector, so no amount of it rules an encoding out.
+    fitting = [
+        each.encoding for each in from_path(path, cp_isolation=allowed, threshold=inf, preemptive_behaviour=False)
+    ]
+    if not fitting:
         raise InvalidInput(
             f"It is not text in {stated or 'UTF-8, UTF-16 or Windows-1252'}. "
             "Save it as XLSX or as CSV UTF-8, or name its encoding with --encoding."
         )
-    return "utf_8_sig" if found.encoding == "utf_8" else found.encoding
+    # Its own ranking can put garbled Windows text above sound UTF-8.
+    best = min(fitting, key=lambda name: name == "cp1252")
+    return "utf_8_sig" if best == "utf_8" else best
 
 
 def _split(path: Path, encoding: str, separator: str) -> Iterator[Row]:

@@ -41,7 +41,7 @@ def workbook_sheets(path: Path, wanted: str | None) -> list[Sheet]:
             parts, styles, sheets = _sheet_parts(archive), _styles(archive), []
             for name in names:
                 formats = _survey(archive, parts[name], styles)
-                values = workbook.get_sheet_by_name(name)
+                values = workbook.get_sheet_by_name(name, load_merged_cells=True)
                 sheets.append(Sheet(partial(_rows, values, formats), values.total_height + 1, name=name))
             return sheets
     except _DAMAGE:
@@ -112,8 +112,19 @@ def _rows(sheet: CalamineSheet, formats: Formats) -> Iterator[Row]:
     if sheet.start is None:
         return
     rows: Iterator[Sequence[object]] = sheet.iter_rows(preserve_errors=True)
+    left = sheet.start[1]
+    above: list[str] = []
+    merged = {(top + 1, at): bottom + 1 for (top, at), (bottom, _) in sheet.merged_cell_ranges}
+    reach: dict[int, int] = {}
     for row, cells in enumerate(rows, 1):
-        yield row, [_text(cell, formats.get((row, at), "")) for at, cell in enumerate(cells, sheet.start[1])]
+        # A cell that is merged down a column holds for each of its rows.
+        above = [
+            above[at - left] if row <= reach.get(at, 0) else _text(cell, formats.get((row, at), ""))
+            for at, cell in enumerate(cells, left)
+        ]
+        if merged:
+            reach |= {at: merged[row, at] for at in range(left, left + len(cells)) if (row, at) in merged}
+        yield row, above
 
 
 def _text(value: object, code: str) -> str:

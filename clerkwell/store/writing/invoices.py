@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from datetime import datetime
 from decimal import Decimal
 from typing import Any, NamedTuple
 from uuid import uuid4
@@ -165,6 +166,8 @@ class _Batch:
             buyer = old.document.buyer.model_copy(update={"currency": old.document.currency})
         if buyer is None:
             raise fault("account", facts.account, unknown("account"))
+        if facts.issue_date > datetime.now(self.seller.timezone).date():  # It would hold up its number series.
+            raise fault("issue_date", str(facts.issue_date), "lies in the future.")
         document = facts.document(self.seller, buyer)
         refuse(facts.faults(rows, document))
         new = _Invoice(document, facts.paid(document))
