@@ -3,15 +3,20 @@
 from collections.abc import Iterable
 from typing import Literal
 
+from rapidfuzz.distance import OSA
 from sqlalchemy import Connection, Text, any_, bindparam, delete, func, insert, literal, select, true
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from clerkwell.billing.fields import Model
-from clerkwell.billing.names import spellings
+from clerkwell.billing.names import spellings, stem, stems
 from clerkwell.store.tables import names
 
 NameKind = Literal["account", "product"]
 MOST_MATCHES = 12
+
+# Beside whole names, the index holds the stem of each word in them, behind a mark that no folded name has.
+_STEM = "~"
+_LAST_LETTER = "\U0010ffff"
 
 
 class Match(Model):
@@ -27,32 +32,84 @@ def index_names(connection: Connection, seller: str, kind: NameKind, called: dic
     """Record what each id is called. Whoever writes an account or product must call this."""
     mine = (names.c.seller == seller, names.c.kind == kind)
     connection.execute(delete(names).where(*mine, names.c.id == any_(literal(list(called), ARRAY(Text)))))
-    rows = {(id, folded) for id, all_names in called.items() for name in (id, *all_names) for folded in spellings(name)}
+    rows = {(id, key) for id, all_names in called.items() for key in _keys(id, list(all_names))}
     if rows:
         columns = (func.unnest(literal(list(column), ARRAY(Text))) for column in zip(*rows, strict=True))
         source = select(literal(seller), literal(kind), *columns)
         connection.execute(insert(names).from_select(["seller", "kind", "id", "folded"], source))
 
 
-_phrases = func.unnest(bindparam("phrases", type_=ARRAY(Text))).table_valued("phrase").render_derived()
-# "!" sorts right after the space, so the range holds the phrase itself and the phrase with more words.
+def _keys(id: str, all_names: list[str]) -> set[str]:
+    return spellings(id).union(*map(spellings, all_names), (_STEM + each for name in all_names for each in stems(name)))
+
+
+_ranges = (
+    func.unnest(bindparam("starts", type_=ARRAY(Text)), bindparam("ends", type_=ARRAY(Text)))
+    .table_valued("start", "end")
+    .render_derived()
+)
 _found = (
     select(names)
-    .where(
-        names.c.seller == bindparam("seller"),
-        names.c.folded >= _phrases.c.phrase,
-        names.c.folded < _phrases.c.phrase.concat("!"),
-    )
+    .where(names.c.seller == bindparam("seller"), names.c.folded >= _ranges.c.start, names.c.folded < _ranges.c.end)
     .order_by(names.c.folded)
     .limit(MOST_MATCHES)
     .lateral()
 )
-_MATCHES = select(
-    _phrases.c.phrase, _found.c.kind, _found.c.id, (_found.c.folded == _phrases.c.phrase).label("whole")
-).join_from(_phrases, _found, true())
+_PROBE = select(_ranges.c.start, _ranges.c.end, *_found.c["folded", "kind", "id"]).join_from(_ranges, _found, true())
+
+_Range = tuple[str, str]
+_Entry = tuple[str, NameKind, str]
 
 
 def find_names(connection: Connection, seller: str, phrases: Iterable[str]) -> list[Match]:
     """Look up folded phrases, with one probe of the index for each."""
-    rows = connection.execute(_MATCHES, {"seller": seller, "phrases": list(phrases)})
-    return [Match(**row._mapping) for row in rows]
+    return [
+        Match(phrase=phrase, kind=kind, id=id, whole=folded == phrase)
+        for (phrase, _), entries in _probe(connection, seller, map(_beginning_with, phrases)).items()
+        for folded, kind, id in entries
+    ]
+
+
+def find_candidates(
+    connection: Connection, seller: str, phrases: list[str], words: list[str], misspelt: list[str]
+) -> tuple[set[tuple[NameKind, str]], list[str]]:
+    """Whatever has a name that begins with a phrase, holds a word, or holds something close to a misspelt word.
+
+    A phrase or word that fits too many names finds only those that it spells in full, and is returned as crowded.
+    """
+    sought = [(_beginning_with(phrase), phrase, False) for phrase in phrases]
+    sought += [(_beginning_with(_STEM + stem(word)), word, False) for word in words]
+    sought += [
+        ((_STEM + start, _STEM + start + _LAST_LETTER), word, True) for word in misspelt for start in _starts(word)
+    ]
+    probed = _probe(connection, seller, (where for where, _, _ in sought))
+    found: set[tuple[NameKind, str]] = set()
+    crowded = []
+    for where, text, roughly in sought:
+        entries = probed.get(where, [])
+        if roughly:
+            entries = [entry for entry in entries if OSA.distance(entry[0], _STEM + stem(text)) <= 2]
+        elif len(entries) == MOST_MATCHES:
+            crowded.append(text)
+            entries = [entry for entry in entries if entry[0] == text]
+        found.update((kind, id) for _, kind, id in entries)
+    return found, crowded
+
+
+def _beginning_with(phrase: str) -> _Range:
+    # "!" sorts right after the space, so the range holds the phrase itself and the phrase with more words.
+    return phrase, phrase + "!"
+
+
+def _starts(word: str) -> set[str]:
+    """How the word that was meant may begin: as typed, or with two of its first letters swapped."""
+    return {word[:3], word[:5], word[0] + word[2] + word[1], word[:2] + word[3] + word[2]}
+
+
+def _probe(connection: Connection, seller: str, ranges: Iterable[_Range]) -> dict[_Range, list[_Entry]]:
+    distinct = list(dict.fromkeys(ranges))
+    bounds = {"starts": [start for start, _ in distinct], "ends": [end for _, end in distinct]}
+    found: dict[_Range, list[_Entry]] = {}
+    for start, end, folded, kind, id in connection.execute(_PROBE, {"seller": seller} | bounds):
+        found.setdefault((start, end), []).append((folded, kind, id))
+    return found

@@ -1,0 +1,141 @@
+"""Builds numbers, prices, discounts and items from what patterns matched."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+from typing import Literal
+
+from agent.planner.reading.mentions import Mention
+from agent.planner.reading.patterns import Found
+from agent.planner.reading.spans import Tags
+
+HALF = Decimal("0.5")
+
+
+@dataclass(frozen=True)
+class Money:
+    amount: Decimal
+    currency: str | None = None  # Every code that the sign can stand for, as "$" can for several.
+    basis: Literal["each", "total", None] = None
+    unit: str | None = None
+
+
+@dataclass(frozen=True)
+class Count:
+    quantity: Decimal
+    unit: str | None = None
+    is_article: bool = False
+
+
+@dataclass(frozen=True)
+class Discount:
+    percent: Decimal | None
+    money: Money | None
+    on_total: bool
+    product: Mention | None
+
+
+def thousands(found: Found) -> Tags | None:
+    """ "2 450,00", where a language groups digits with spaces."""
+    first, *groups = found.all("digits")
+    if not first.isdigit() or len(first) > 3 or any(len(each.split(",")[0]) != 3 or "." in each for each in groups):
+        return None
+    return (
+        {"number": Decimal("".join([first, *groups]).replace(",", "."))} if all(map(str.isdigit, groups[:-1])) else None
+    )
+
+
+def ordinal(found: Found) -> Tags | None:
+    return {"ordinal": found.get("digits")} if found.get("digits").isdigit() else None
+
+
+def multiple(found: Found) -> Tags:
+    count = HALF if found.get("half") else found.get("number") or 1
+    return {"number": Decimal(format((count * Decimal(found.get("multiplier", "thousand"))).normalize(), "f"))}
+
+
+def fraction(found: Found) -> Tags:
+    whole = found.get("number") or Decimal(found[0][0] == "one" and bool(found.get("and")))
+    return _counted(whole + HALF, found.get("unit"))
+
+
+def share(found: Found) -> Tags | None:
+    """ "4 of the 6"."""
+    numbers = found.all("number")
+    part = numbers[0] if len(numbers) == 2 else Decimal(1)
+    return {"number": part, "share": True} if part <= numbers[-1] else None
+
+
+def percent(found: Found) -> Tags:
+    return {"percent": found.get("number") if found.all("number") else Decimal(1)}
+
+
+def money(found: Found) -> Tags:
+    return {"money": Money(found.get("number"), found.get("currency"))}
+
+
+def count(found: Found) -> Tags:
+    if found.all("number"):
+        return _counted(found.get("number"), found.get("unit"))
+    return {"count": Count(Decimal(1), found.get("unit")), "passing": True} | _hint(found)
+
+
+def measure(found: Found) -> Tags:
+    return count(found) | _hint(found)
+
+
+def _counted(quantity: Decimal, unit: str | None) -> Tags:
+    return {"count": Count(quantity, unit)} if unit else {"number": quantity}
+
+
+def _hint(found: Found) -> Tags:
+    """ "15 seats" may be all that is said of a product."""
+    return {"hint": span["maybe_product"] for tag, span in found if tag == "unit" and "maybe_product" in span}
+
+
+def price(found: Found) -> Tags:
+    stated = found.get("money") or Money(found.get("number"))
+    unit = found.get("unit") or found.get("rate")
+    basis: Literal["each", "total", None] = None
+    if found.get("flat", "total"):
+        basis = "total"
+    elif unit or found.get("each", "at", "per"):
+        basis = "each"
+    tags = {"money": Money(stated.amount, stated.currency, basis, unit), "priced": True}
+    return tags | {tag: True for tag in ("net", "gross", "flat") if found.get(tag)}
+
+
+def discount(found: Found) -> Tags:
+    stated = found.get("money") or (Money(found.get("number")) if found.all("number") else None)
+    tags: Tags = {"reduction": Discount(found.get("percent"), stated, on_total=False, product=None)}
+    tags |= {tag: True for tag in ("net", "gross", "at") if found.get(tag)}
+    # "10 off" may be ten percent.
+    return tags | ({"unsure": True} if found.all("number") else {})
+
+
+def scope(found: Found) -> Tags:
+    stated = found.get("reduction") or Discount(found.get("percent"), None, on_total=False, product=None)
+    product = found.get("product")
+    kept = {tag: value for _, span in found for tag, value in span.tags.items() if tag in ("net", "gross", "kind")}
+    return kept | {"reduction": Discount(stated.percent, stated.money, on_total=not product, product=product)}
+
+
+def item(found: Found) -> Tags | None:
+    stated = found.get("count") or Count(Decimal(1), None, is_article=not found.get("single", "one_of"))
+    if found.all("number"):
+        stated = Count(found.get("number"))
+    units = {unit for unit in (stated.unit, *found.all("unit")) if unit}
+    if len(units - {"piece"}) > 1:
+        return None
+    unit = min(units - {"piece"} or units, default=None)
+    mention = found.get("product", "maybe_product", "hint")
+    tags = {"item": (mention, Count(stated.quantity, unit, stated.is_article and not unit))}
+    return tags | {tag: True for _, span in found for tag in ("share", "plus") if tag in span}
+
+
+def hinted_item(found: Found) -> Tags:
+    return {"item": (found.get("hint"), found.span("hint")["count"]), "passing": True}
+
+
+def numbered(found: Found) -> Tags:
+    tag, span = found[-1]
+    return {tag.removeprefix("numbered_"): span[tag]}

@@ -1,0 +1,140 @@
+"""Goes on reading after the answer to a question about the message itself."""
+
+from typing import NoReturn
+
+from agent.planner.reading.changes import read_changes
+from agent.planner.reading.language import languages
+from agent.planner.reading.leftovers import leftovers
+from agent.planner.reading.message import Gap, Message, scan
+from agent.planner.reading.replies import is_all_said, pick, stance
+from agent.planner.reading.spans import Span, having, unused, use
+from agent.planner.reading.verdict import Understood, amended, judge, read_message, understood
+from agent.planner.situation import Situation
+from clerkwell.errors import Refusal
+from clerkwell.tasks.questions import Json, Option, Pause, Question
+from clerkwell.tasks.request import Request
+
+_LONGEST_TEXT = 40_000
+
+
+def read_on(question: Question, text: str, data: Json, situation: Situation) -> Understood:
+    """Raises Pause again if the answer will not do, and Refusal for a plain no."""
+    answer = scan(text, situation, question.memo["language"])
+    preview = question.memo["preview"] or bool(having(answer.spans, "draft"))
+    agrees = stance(answer)
+    if isinstance(data.get("confirm"), bool):
+        if agrees not in (None, data["confirm"]):
+            _ask_again(question, "yes_and_no")
+        agrees = data["confirm"]
+    says_more = having(
+        answer.spans,
+        "account",
+        "item",
+        "period",
+        "number",
+        "money",
+        "payment_days",
+        "due_date",
+        "percent",
+        "reduction",
+        "product",
+        "document",
+        "written_in",
+        "buyer_reference",
+    )
+    if agrees is False and not says_more:
+        raise Refusal(languages()[question.memo["language"]].say("called_off"), code="declined")
+    if _stands_alone(answer) and not agrees:
+        return read_message(answer, preview=preview)
+    if question.reason == "confirm":
+        return _after_confirm(question, answer, agrees, preview)
+
+    said, chosen = question.memo["said"], question.memo["chosen"]
+    if question.reason == "ambiguous":
+        said, chosen = _after_choice(question, answer, data)
+    elif question.reason == "missing":
+        said = _filled(question, answer, data)
+    elif text.strip():
+        said = f"{said}\n{text}"
+    else:
+        _ask_again(question, "reword")
+    message = scan(said[-_LONGEST_TEXT:], situation, question.memo["language"])
+    message.chosen = chosen
+    return read_message(message, preview=preview)
+
+
+def _ask_again(question: Question, sentence: str) -> NoReturn:
+    raise Pause(question.again(languages()[question.memo["language"]].say(sentence)))
+
+
+def _stands_alone(answer: Message) -> bool:
+    """Whether the answer is a whole request in other words."""
+    spans = answer.spans
+    kinds = {span["kind"] for span in having(spans, "kind")}
+    has_content = kinds - {"invoice", "quote"} or having(spans, "period", "item", "money", "document")
+    has_party = having(spans, "account", "document", "every") or answer.situation.caller.account
+    return bool(kinds and has_content and has_party)
+
+
+def _after_confirm(question: Question, answer: Message, agrees: bool | None, preview: bool) -> Understood:
+    proposal = [Request.model_validate(each) for each in question.data["proposal"]]
+    changes = read_changes(answer, answer.spans, proposal[0]) if len(proposal) == 1 else {}
+    if len(proposal) > 1:
+        use(span for span in having(answer.spans, "kind") if any(span["kind"] == each.kind for each in proposal))
+    if not changes:
+        if not agrees or not is_all_said(answer) or answer.is_in_question:
+            _ask_again(question, "no_answer")
+        answer.language = languages()[question.memo["language"]]
+        return understood(answer, proposal, preview, "confirmed_as")
+    if answer.choices or answer.gaps or answer.problems or not (requests := amended(answer, proposal[0], changes)):
+        _ask_again(question, "no_answer")
+    # A correction settles what it corrects. Only a yes settles the words that were quoted back.
+    if not agrees and (question.data["unused_text"] or requests[0].buyer):
+        answer.doubt("changed")
+    return judge(answer, requests, leftovers(answer, answer.spans), preview)
+
+
+def _after_choice(question: Question, answer: Message, data: Json) -> tuple[str, dict[str, str]]:
+    options = [Option(**each) for each in question.data["options"]]
+    said = question.memo["said"]
+    if "choice" in data:
+        choice = data["choice"]
+        said += f"\n{answer.text}" if answer.text.strip() and pick(answer, options) != choice else ""
+    else:
+        choice = pick(answer, options)
+    if choice not in [each.id for each in options]:
+        _ask_again(question, "no_choice")
+    return said, question.memo["chosen"] | {question.memo["words"]: choice}
+
+
+def _filled(question: Question, answer: Message, data: Json) -> str:
+    """The first text with each answer written into its gap, and whatever else was said added at the end."""
+    said, rest = question.memo["said"], answer.text
+    gaps = [Gap(**each) for each in question.memo["gaps"]]
+    fillings = {gap.field: str(data[gap.field])[:2000] for gap in gaps if data.get(gap.field) not in (None, "")}
+    if not fillings and not rest.strip():
+        _ask_again(question, "no_answer")
+    for gap in gaps:
+        if gap.field not in fillings and gap.start < len(said) and (span := _filling(answer, gap)):
+            fillings[gap.field] = answer.quote([span]).strip() if gap.tag != "number" else _quantity(answer, span)
+            rest = rest[: span.start] + " " * (span.end - span.start) + rest[span.end :]
+    added = [fillings[gap.field] for gap in gaps if gap.field in fillings and gap.start == len(said)]
+    for gap in sorted(gaps, key=lambda each: -each.start):
+        if gap.field in fillings and gap.start < len(question.memo["said"]):
+            said = f"{said[: gap.start]} {fillings[gap.field]} {said[gap.end :]}"
+    return "\n".join(filter(str.strip, [said, *added, rest]))
+
+
+def _filling(answer: Message, gap: Gap) -> Span | None:
+    tags = {"number": ("number", "count", "item", "one"), "calendar": ("day", "due_date")}.get(gap.tag, (gap.tag,))
+    for span in unused(answer.spans, *tags):
+        if "item" not in span or gap.field in (f"quantity_{each.id}" for each in span["item"][0].candidates):
+            return use([span])[0]
+    return None
+
+
+def _quantity(answer: Message, span: Span) -> str:
+    if "item" not in span:
+        return answer.quote([span])
+    count = span["item"][1]
+    return f"{count.quantity:f}".replace(".", answer.language.decimal_mark) + f" {count.unit or ''}"

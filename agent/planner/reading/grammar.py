@@ -1,0 +1,90 @@
+"""The rules that turn tagged words into typed values, in the order in which they apply."""
+
+from collections.abc import Callable
+from datetime import date
+from functools import partial
+
+from agent.planner.reading import amounts
+from agent.planner.reading.dates import Calendar
+from agent.planner.reading.language import Language
+from agent.planner.reading.patterns import Found, rewrite, signs
+from agent.planner.reading.revisions import apply_corrections
+from agent.planner.reading.spans import Span, Tags
+
+Builder = Callable[[Found], Tags | None]
+
+
+def parse(spans: list[Span], language: Language, today: date) -> list[Span]:
+    """A rule is a list of patterns in the language files, and the function of the same name that builds its value."""
+    days = Calendar(today, language.day_first)
+    values: list[Builder] = [
+        *(amounts.thousands, amounts.ordinal, amounts.multiple, amounts.numbered),
+        *(days.figures, days.year, days.date, bullet, days.month, days.quarter),
+        *(days.relative, days.edge, days.part, days.range, days.since, days.whole_year),
+        *(amounts.fraction, amounts.percent, amounts.money),
+    ]
+    roles: list[Builder] = [
+        *(
+            aside,
+            not_all,
+            no_discount,
+            pending,
+            written_in,
+            days.due,
+            days.dated,
+            days.terms,
+            days.period,
+            amounts.share,
+        ),
+        *(amounts.discount, amounts.scope, amounts.price, amounts.measure, amounts.item, amounts.hinted_item),
+    ]
+    return _apply(roles, apply_corrections(_apply(values, spans, language)), language)
+
+
+def bullet(found: Found) -> Tags:
+    return {"newline": True, "bullet": True}
+
+
+def aside(found: Found) -> Tags:
+    """A number or negation that is plainly about something else: "a 45 minute call"."""
+    return {"filler": True, "narration": True}
+
+
+def not_all(found: Found) -> Tags | None:
+    """ "Do not credit all of it" asks for a credit."""
+    return {"kind": "credit_note", "partial": True} if found.get("kind") == "credit_note" else None
+
+
+def no_discount(found: Found) -> Tags:
+    return {"no_discount": True}
+
+
+def pending(found: Found) -> Tags:
+    """ "Has not been billed yet" asks for an invoice."""
+    return {"kind": found.get("billed")}
+
+
+def written_in(found: Found) -> Tags:
+    return {"written_in": found.get("language", "language_code")}
+
+
+def _apply(builders: list[Builder], spans: list[Span], language: Language) -> list[Span]:
+    present = signs(spans)
+    for build in builders:
+        possible = [
+            pattern
+            for pattern in language.patterns.get(build.__name__, ())
+            if not any(map(present.isdisjoint, pattern.needs))
+        ]
+        if possible:
+            spans = rewrite(spans, possible, partial(_built, build))
+            present.update(tag for span in spans for tag in span.tags)
+    return spans
+
+
+def _built(build: Builder, found: Found) -> Tags | None:
+    try:
+        tags = build(found)
+    except ValueError:  # No such day. The words stay as they are, and so are asked about.
+        return None
+    return tags | {"unsure": True} if tags and any("unsure" in span for _, span in found) else tags

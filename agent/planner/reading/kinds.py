@@ -1,0 +1,140 @@
+"""Which documents a text asks for, and which it only talks about."""
+
+from itertools import takewhile
+
+from agent.planner.reading.message import Message
+from agent.planner.reading.spans import Span, clauses, having, use
+from clerkwell.errors import Refusal
+
+_FOLLOWING_AN_INVOICE = {"credit_note", "reminder", "statement"}
+
+
+def pieces(spans: list[Span]) -> list[list[Span]]:
+    """Clauses, cut once more before each "and"."""
+    result: list[list[Span]] = []
+    for span in spans:
+        has_words = result and not all(each.has("comma", "stop", "newline", "and") for each in result[-1][-3:])
+        if not result or span.clause != result[-1][-1].clause or ("and" in span and has_words):
+            result.append([])
+        result[-1].append(span)
+    return result
+
+
+def settle_kinds(message: Message) -> None:
+    """Leave the tag `kind` on the words that ask for a document. Those that refer to one get `about` instead."""
+    spans = message.spans
+    for clause in clauses(spans):
+        _settle_participles(clause)
+    _refuse_alteration(message)
+    _settle_denied(message)
+    cut = pieces(spans)
+    kinds = {span["kind"] for span in having(spans, "kind")}
+    if kinds & _FOLLOWING_AN_INVOICE:
+        others = [piece for piece in cut if _kinds(piece) & _FOLLOWING_AN_INVOICE][:20]
+        for piece in cut:
+            if "invoice" in _kinds(piece) and _refers_to_invoice(piece, others):
+                _demote(piece, "invoice")
+    if {"invoice", "quote"} <= kinds:
+        is_conversion = having(spans, "accepted", "convert") or not having(spans, "item", "money", "count")
+        for piece in cut:
+            if having(piece, "document") or (is_conversion and not _is_new(piece, "quote")):
+                _demote(piece, "quote")
+
+
+def _kinds(spans: list[Span]) -> set[str]:
+    return {span["kind"] for span in having(spans, "kind")}
+
+
+def _demote(spans: list[Span], kind: str | None = None) -> None:
+    for span in having(spans, "kind"):
+        if kind in (None, span["kind"]):
+            span.tags["about"] = span.tags.pop("kind")
+
+
+def _settle_participles(clause: list[Span]) -> None:
+    """ "Should be billed" asks for an invoice, and "was billed" tells of one."""
+    is_wish = having(clause, "wish", "be") and not having(clause, "past")
+    for span in having(clause, "billed"):
+        span.tags["kind" if is_wish else "told"] = span.tags.pop("billed")
+
+
+def _refuse_alteration(message: Message) -> None:
+    spans = message.spans
+    is_issued = any(span["document"][0] != "quote" for span in having(spans, "document")) or (
+        having(spans, "already") and "invoice" in _kinds(spans)
+    )
+    denied = {span.clause for span in having(spans, "not")}
+    credits = any(span["kind"] == "credit_note" and span.clause not in denied for span in having(spans, "kind"))
+    if is_issued and having(spans, "alter") and not credits and not having(spans, "replace"):
+        raise Refusal(message.language.say("no_altering"), code="immutable")
+
+
+def _settle_denied(message: Message) -> None:
+    """A document that is denied, asked about or already made is not asked for, unless other words do ask for it."""
+    denied, told, asked = [], [], set()
+    for clause in clauses(message.spans):
+        if not having(clause, "kind"):
+            continue
+        if having(clause, "not", "stop_it"):
+            denied.append(clause)
+        elif _only_tells(clause):
+            told.append(clause)
+        else:
+            asked |= _kinds(clause)
+    is_called_off = having(message.spans, "never_mind")
+    if not asked and (denied or told) and not having(message.spans, "condition"):
+        is_plain_no = denied and all(_is_plain_no(clause) for clause in denied)
+        if is_called_off or is_plain_no or not (denied or having(message.spans, "wish")):
+            raise Refusal(
+                message.language.say("nothing_asked" if denied or is_called_off else "no_job"), code="nothing_to_do"
+            )
+    for clause in denied:
+        if not asked:
+            for span in having(clause, "not"):
+                span.tags = {"risk": True}  # So that no product can take it for an exclusion.
+        elif not _kinds(clause) & asked:
+            use(having(clause, "not", "later", "period"))
+            for span in having(clause, "kind"):
+                span.tags = {"filler": True}
+    for clause in told if asked else []:
+        use(having(clause, "past", "asking"))
+        if not _kinds(clause) & asked or having(clause, "document"):
+            _demote(clause)
+    if not asked and told and having(message.spans, "wish") and not any(having(each, "asking") for each in told):
+        message.doubt("only_told", *told[0][1:])
+
+
+def _only_tells(clause: list[Span]) -> bool:
+    opens_question = "auxiliary" in next(
+        span for span in clause if not span.has("newline", "stop", "comma", "pause") or span is clause[-1]
+    )
+    return not having(clause, "wish") and (opens_question or bool(having(clause, "asking", "done")))
+
+
+def _is_plain_no(clause: list[Span]) -> bool:
+    """The negation is about the document itself, not about a product or a detail of it."""
+    marker = having(clause, "not", "stop_it")[0]
+    ahead = (span for span in clause if span.start > marker.start and not span.has("filler", "one", "wish", "later"))
+    following = next(ahead, None)
+    return not having(clause, "product", "lacking") and (following is None or "kind" in following)
+
+
+def _is_new(piece: list[Span], kind: str) -> bool:
+    """Whether the piece speaks of "an invoice" or uses the word as a verb, rather than of "the invoice"."""
+    for at, span in enumerate(piece):
+        if span.tags.get("kind") == kind and "plural" not in span:
+            before = takewhile(lambda each: not each.has("one", "wish", "and"), reversed(piece[max(0, at - 5) : at]))
+            if not having(before, "the", "on", "account") and not having(piece, "accepted"):
+                return True
+    return False
+
+
+def _refers_to_invoice(piece: list[Span], others: list[list[Span]]) -> bool:
+    if _kinds(piece) & _FOLLOWING_AN_INVOICE or having(piece, "unpaid", "document", "excess"):
+        return True
+    mine = {span["account"].ids for span in having(piece, "account")}
+    theirs = {span["account"].ids for other in others for span in having(other, "account")}
+    is_listed = any(having(each, "also", "bullet") or having(each[:2], "and") for each in (piece, *others))
+    is_statement = all(_kinds(other) == {"statement"} for other in others) and having(piece, "period")
+    is_apart = (mine and theirs and not mine & theirs) or (is_listed and having(piece, "period", "item"))
+    return not (_is_new(piece, "invoice") or is_apart or is_statement)

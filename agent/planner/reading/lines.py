@@ -1,0 +1,280 @@
+"""A document's lines: products and free lines, with their quantities, prices and discounts."""
+
+from dataclasses import dataclass
+from decimal import Decimal
+
+from agent.planner.reading.amounts import Count, Discount, Money
+from agent.planner.reading.message import Message
+from agent.planner.reading.scanning import word_tags
+from agent.planner.reading.spans import Span, having, sentences, tokenize, unused, use
+from clerkwell.tasks.questions import Json
+from tools_mcp.lookups.names import Candidate
+
+_DESCRIBING = ("unknown", "noun", "trade", "quoted", "adjective")
+_BESIDE = ("filler", "comma", "pause", "colon", "open", "close", "times", "net", "gross", "each", "price_word", "is")
+_MEASURES = {"minute", "hour", "day", "week", "month", "quarter", "year", "kg", "tonne", "km", "metre", "litre"}
+_REACH = 12
+
+
+@dataclass(eq=False)
+class Line:
+    span: Span  # Where it is named.
+    product: Candidate | None = None
+    description: str | None = None
+    count: Count | None = None
+    price: Money | None = None
+    discount: Decimal | None = None
+    is_closed: bool = False  # Said to be at the full price.
+
+    def stated(self, message: Message) -> Json:
+        quantity = self.count.quantity if self.count else Decimal(1)
+        fields = {
+            "sku": self.product and self.product.id,
+            "description": self.description,
+            "quantity": quantity,
+            "unit": self.count.unit if self.count and self.count.unit != "piece" and not self.product else None,
+            "unit_price": self.price and _unit_price(message, self, self.price, quantity),
+            "discount_percent": self.discount,
+        }
+        return {name: value for name, value in fields.items() if value is not None}
+
+
+def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Line]:
+    """`is_all` says that nothing but lines can make up the document, so that mere words may describe one."""
+    lines = [
+        _item(message, span) for span in unused(spans, "item") if "passing" not in span or _is_ordered(span, spans)
+    ]
+    by_span = {line.span: line for line in lines}
+    for sentence in sentences(spans):
+        for at, span in enumerate(sentence):
+            if "money" in span and not span.used:
+                nearby = sentence[max(0, at - _REACH) : at][::-1], sentence[at + 1 : at + _REACH]
+                line = _priced(message, span, *nearby, by_span) or _free(message, span, *nearby, is_all and not lines)
+                if line and line.span not in by_span:
+                    by_span[line.span] = line
+                    lines.append(line)
+    unpriced = [line for line in lines if not line.price]
+    if len(lines) == len(unpriced) == len(loose := unused(spans, "money")) == 1 and "priced" in loose[0]:
+        unpriced[0].price = use(loose)[0]["money"]
+    if is_all and not lines:
+        lines = _unpriced(message, spans)
+    return sorted(lines, key=lambda line: line.span.start)
+
+
+def _is_ordered(span: Span, spans: list[Span]) -> bool:
+    """ "15 seats" is an item beside others or a document, and "3 days" elsewhere is talk."""
+    mention, count = span["item"]
+    return (
+        any(each.clause == span.clause and "kind" in each for each in spans[:200])
+        and count.unit is not None
+        and bool(mention)
+    )
+
+
+def _item(message: Message, span: Span) -> Line:
+    mention, count = use([span])[0]["item"]
+    product = message.resolve(mention, span)
+    if product.price is None and not count.unit and count.quantity % 1:
+        message.doubt("price_or_quantity", span)
+    if count.is_article and _unit_of(message, product) in _MEASURES:
+        message.doubt("taken_as_one", span, unit=product.unit)
+    _check_unit(message, span, product, count.unit)
+    return Line(span, product, count=count)
+
+
+def _unit_of(message: Message, product: Candidate) -> str | None:
+    units = (word_tags(token, message.language).get("unit") for token in tokenize(product.unit or ""))
+    return next(filter(None, units), product.unit and product.unit.lower())
+
+
+def _check_unit(message: Message, span: Span, product: Candidate, unit: str | None) -> None:
+    """Hours are not days, and nothing here says how many of one make the other."""
+    own = _unit_of(message, product)
+    if unit in (None, own) or own is None or (unit == "piece" and own not in _MEASURES):
+        return
+    if {unit, own} <= _MEASURES:
+        message.problem("other_unit", span, name=product.name, unit=product.unit)
+    else:
+        message.doubt("other_unit", span, name=product.name, unit=product.unit)
+
+
+def _next_word(spans: list[Span], *skipped: str) -> Span | None:
+    return next((span for span in spans if span.has("item", "product") or not span.has(*skipped)), None)
+
+
+def _priced(
+    message: Message, price: Span, before: list[Span], after: list[Span], lines: dict[Span, Line]
+) -> Line | None:
+    """The product that a price stands beside, as a line with that price."""
+    ahead = _next_word(after, "filler", "net", "gross")
+    for owner in (_next_word(before, *_BESIDE, "account", "kind", "reduction", "full", "unit"), ahead):
+        if owner is None or (line := lines.get(owner)) is None:
+            if owner is None or owner.used or "product" not in owner or _is_described(owner, before + after):
+                continue
+            line = Line(use([owner])[0], message.resolve(owner["product"], owner))
+        if line.price is None:
+            line.price = use([price])[0]["money"]
+            if line.product and line.price:
+                _check_unit(message, price, line.product, line.price.unit)
+                if not line.count and line.price.basis == "each" and line.price.unit:
+                    message.lack(
+                        f"quantity_{line.product.id}", "number", (owner.start, owner.start), name=line.product.name
+                    )
+            return line
+    return None
+
+
+def _is_described(product: Span, nearby: list[Span]) -> bool:
+    """In "gateway installation" the product is only a word of a free line."""
+    return any(
+        span.has("unknown", "trade") and min(abs(span.start - product.end), abs(product.start - span.end)) < 2
+        for span in nearby
+    )
+
+
+def _description(spans: list[Span]) -> list[Span]:
+    """The words at the head of the spans that describe something, with the small words between them."""
+    run: list[Span] = []
+    for span in spans:
+        if span.used or not (span.has(*_DESCRIBING, "product") or (run and span.has("of", "the", "unit"))):
+            break
+        run.append(span)
+    while run and not run[-1].has(*_DESCRIBING, "product"):
+        run.pop()
+    return run if having(run, *_DESCRIBING) else []
+
+
+def _free(message: Message, price: Span, before: list[Span], after: list[Span], is_alone: bool) -> Line | None:
+    """A line of the words before a price, or of those after "500 for"."""
+    skipped = (*_BESIDE, "account", "kind", "number", "count", "one", "wish", "done", "past", "flat", "be")
+    start = next(
+        (at for at, span in enumerate(before) if span.has(*_DESCRIBING) or not span.has(*skipped)), len(before)
+    )
+    lead = next(
+        (at for at, span in enumerate(after) if span.has(*_DESCRIBING) or not span.has("filler", "one", "net")), 0
+    )
+    behind, ahead = _description(before[start:]), _description(after[lead:])
+    is_ahead = ahead and (not behind or (start > 0 and having(after[:lead], "for")))
+    run = ahead if is_ahead else behind[::-1]
+    if not run:
+        return None
+    outside = before if is_ahead else before[start + len(run) :]
+    counts = (
+        []
+        if is_ahead
+        else unused([*before[:start], *_leading(outside, "of", "times", "number", "count")], "number", "count")
+    )
+    line = Line(run[0], description=_words(message, run), price=price["money"])
+    if len(counts) == 1:
+        line.count = use(counts)[0].tags.get("count") or Count(counts[0]["number"])
+    opener = _next_word(outside, "the", "one", "number", "count", "of", "times", "for", "filler", "colon")
+    is_listed = opener is None or opener.has("and", "plus", "newline", "kind", "account", "with")
+    is_listed |= opener is not None and "comma" in opener and ("flat" in price or line.count is not None)
+    clause = [span for span in before if span.clause == run[0].clause]
+    is_told = having(clause, "narration") and not having([*clause, price], "flat", "kind")
+    if not (is_alone or is_listed) or is_told or (line.count and having(run, "product")):
+        message.doubt("free_line", *run, price)
+    if price["money"].unit and not line.count:
+        message.lack("quantity", "number", (run[0].start, run[0].start), name=line.description)
+    use([price, *run])
+    return line
+
+
+def _leading(spans: list[Span], *tags: str) -> list[Span]:
+    return spans[: next((at for at, span in enumerate(spans) if not span.has(*tags)), len(spans))]
+
+
+def _words(message: Message, run: list[Span]) -> str:
+    words = run[0]["quoted"] if len(run) == 1 and "quoted" in run[0] else message.quote(run)
+    return str(words[0].upper() + words[1:])
+
+
+def _unpriced(message: Message, spans: list[Span]) -> list[Line]:
+    """ "2 backup servers": nothing on file, so drafting will ask for its price."""
+    for at, span in enumerate(spans):
+        if span.has("number", "count") and not span.used and "passing" not in span:
+            ahead = spans[at + 1 : at + _REACH]
+            if run := _description(ahead[len(_leading(ahead, "of", "times")) :]):
+                use([span, *run])
+                count = span.tags.get("count") or Count(span["number"])
+                return [Line(span, description=_words(message, run), count=count)]
+    return []
+
+
+def _unit_price(message: Message, line: Line, price: Money, quantity: Decimal) -> Decimal:
+    if quantity in (0, 1) or price.basis == "each":
+        return price.amount
+    share = price.amount / quantity
+    if price.basis is None:
+        message.doubt("each_or_total", line.span, amount=price.amount)
+        return price.amount
+    if share != round(share, 4):
+        message.problem("uneven", line.span, amount=price.amount)
+    return round(share, 4) if share != round(share, 2) else round(share, 2)
+
+
+def read_discounts(message: Message, spans: list[Span], lines: list[Line], *, has_charges: bool) -> Json:
+    """Put each line's discount on it, and return the whole document's."""
+    by_span = {line.span: line for line in lines}
+    words = having(spans, "discount")
+    stated = unused(spans, "reduction", "percent")
+    whole: list[tuple[Span, Discount]] = []
+    denials = []
+    for at, span in enumerate(spans):
+        before = spans[max(0, at - _REACH) : at][::-1]
+        if span.has("no_discount", "list_price"):
+            if line := by_span.get(_next_word(before, *_BESIDE) or span):
+                line.is_closed = True
+            else:
+                denials += having([span], "no_discount")
+        if span not in stated:
+            continue
+        discount = use([span])[0].tags.get("reduction") or Discount(span["percent"], None, False, None)
+        if "percent" in span and not words:
+            message.doubt("as_discount", span)
+        line = _discounted(message, span, discount, before, spans[at + 1 : at + 4], by_span, len(stated), has_charges)
+        if line and discount.percent is not None and line.discount is None:
+            line.discount = discount.percent
+        elif line or discount.product:
+            span.used = False
+        else:
+            whole.append((span, discount))
+    if stated:
+        use(words)
+    if not whole:
+        return {}
+    values = {(each.percent, each.money and each.money.amount) for _, each in whole}
+    if len(values) > 1 or denials or any(line.is_closed for line in lines[:-1]):
+        message.problem("contradiction", *(span for span, _ in whole), *denials)
+    percent, amount = values.pop()
+    return {"discount_amount": amount} if percent is None else {"discount_percent": percent}
+
+
+def _discounted(
+    message: Message,
+    span: Span,
+    discount: Discount,
+    before: list[Span],
+    after: list[Span],
+    lines: dict[Span, Line],
+    discounts: int,
+    has_charges: bool,
+) -> Line | None:
+    """The line that a discount is for, or None when it is for the whole document."""
+    if discount.product:
+        return next((line for line in lines.values() if line.product in discount.product.candidates), None)
+    if discount.on_total or "for_all" in span:
+        return None
+    if having(after[:2], "on") and (named := lines.get(_next_word(after, "filler") or span)):
+        return named
+    owner = _next_word(before, *_BESIDE, "money", "with", *(() if not lines else ("unknown", "noun")))
+    between = before[: before.index(owner)] if owner else []
+    line = lines.get(owner or span) or next((lines[each] for each in between if each in lines), None)
+    if line is None or (len(lines) == 1 and not has_charges):
+        return None
+    is_last = line.span.start == max(each.start for each in lines)
+    if not is_last or discounts > 1 or "at" in span or having(between, "open") or having(before, "bullet"):
+        return line
+    if not having(between, "comma", "pause"):
+        message.doubt("on_total", span)
+    return None

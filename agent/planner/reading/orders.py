@@ -1,0 +1,292 @@
+"""Turns one job's spans into the fields of a typed request."""
+
+from collections.abc import Callable
+
+from agent.planner.reading.amounts import Count, Money
+from agent.planner.reading.jobs import Job
+from agent.planner.reading.lines import Line, read_discounts, read_lines
+from agent.planner.reading.message import Message
+from agent.planner.reading.parties import read_account, read_stranger
+from agent.planner.reading.references import find_document, numbers
+from agent.planner.reading.selection import read_period, read_selection
+from agent.planner.reading.spans import Span, having, unused, use
+from clerkwell.billing.document import Line as IssuedLine
+from clerkwell.billing.fields import Kind
+from clerkwell.tasks.questions import Json
+from clerkwell.tasks.request import EVERY_ACCOUNT
+from tools_mcp.lookups.books import get_prices
+from tools_mcp.lookups.ledger import get_document
+
+_TERMS: dict[Kind, tuple[str, ...]] = {
+    "invoice": ("due_date", "payment_days", "issue_date", "buyer_reference", "e_invoice"),
+    "quote": ("due_date", "payment_days", "issue_date", "buyer_reference"),
+    "credit_note": ("issue_date", "buyer_reference", "e_invoice"),
+    "statement": (),
+    "reminder": ("due_date", "payment_days"),
+}
+
+
+class Order:
+    """Reads one job. With `earlier`, the words only change that request, so they may leave anything out."""
+
+    def __init__(self, message: Message, job: Job, kind: Kind, earlier: Json | None = None) -> None:
+        self.message, self.job, self.spans, self.kind, self.earlier = message, job, job.spans, kind, earlier
+        self.fields: Json = {}
+        self.currency = message.situation.seller.currency
+
+    def read(self) -> Json:
+        use(span for span in having(self.spans, "kind") if span["kind"] == self.kind)
+        self._party()
+        readers: dict[Kind, Callable[[], None]] = {
+            "invoice": self._invoice,
+            "quote": self._quote,
+            "credit_note": self._credit_note,
+            "statement": self._statement,
+            "reminder": self._reminder,
+        }
+        readers[self.kind]()
+        self._terms()
+        for span in having(self.spans, "unsure"):
+            if span.used:
+                self.message.doubt("unsure", span)
+        for span in use(having(self.spans, "either_date")):
+            self.message.lack("date", "calendar", (span.start, span.end), words=self.message.quote([span]))
+        named = self.fields.keys() & {"account", "buyer", "corrects", "replaces", "from_quote", "invoices"}
+        if not named and self.earlier is None and not any(gap.tag == "document" for gap in self.message.gaps):
+            self.message.lack("account", "account")
+        return self.fields
+
+    def _party(self) -> None:
+        message, job, situation = self.message, self.job, self.message.situation
+        account = read_account(message, job)
+        if (
+            account is None
+            and self.kind == "invoice"
+            and not situation.caller.account
+            and use(having(self.spans, "every"))
+        ):
+            use(having(self.spans, "separate"))
+            self.fields["account"] = EVERY_ACCOUNT
+        elif account is None and "document" not in job.tags:
+            if (
+                name := read_stranger(message, job)
+                if self.kind in ("invoice", "quote") or situation.caller.account
+                else None
+            ):
+                self.fields["buyer"] = {"name": name}
+            elif job.neighbour:
+                account = message.resolve(job.neighbour["account"], job.neighbour)
+            elif self.earlier is None and (implied := self._implied_account()):
+                self.fields["account"] = implied
+        if account:
+            self.fields["account"] = account.id
+            self.currency = account.currency or self.currency
+
+    def _implied_account(self) -> str | None:
+        """A customer's own agent means its own account, and "them" the one that the conversation was about."""
+        situation = self.message.situation
+        earlier = {each.request.account for each in situation.precedents} - {None, EVERY_ACCOUNT}
+        if situation.caller.account or len(earlier) != 1:
+            return situation.caller.account
+        if not self.job.tags & {"them", "about", "also"}:
+            self.message.doubt("same_account", name=min(map(str, earlier)))
+        return earlier.pop()
+
+    def _invoice(self) -> None:
+        message, spans = self.message, self.spans
+        is_quoted = any(
+            span.tags.get("about") == "quote" or span.tags.get("document", "  ")[0] == "quote" for span in spans
+        )
+        follows_quote = {each.request.kind for each in message.situation.precedents} == {
+            "quote"
+        } and self.earlier is None
+        if is_quoted or (follows_quote and not self.job.tags & {"period", "item", "money", "product", "document"}):
+            self._from_quote()
+            return
+        if use(having(spans, "replace")):
+            use(having(spans, "alter"))
+            self._refer("replaces", "invoice")
+        period = read_period(message, spans)
+        days = unused(spans, "day")
+        if not period and len(days) == 1 and "charges" in self.job.tags and not self.job.tags & {"item", "money", "to"}:
+            period = use(days)[0]["day"]
+        has_charges = bool(period or self.fields.get("replaces") or (self.earlier or {}).get("period"))
+        lines = self._sale(has_charges=has_charges)
+        if period and lines and not self.job.tags & {"plus", "also"} and not self._lists_both():
+            # "3 days of consulting in September" may be those very charges, so billing both would bill them twice.
+            message.doubt("lines_only", *having(spans, "period"))
+            for line in self.fields["lines"]:
+                line |= {"service_start": period.start, "service_end": period.end}
+        elif period:
+            self.fields["period"] = period
+        if lines and "replaces" in self.fields:
+            message.doubt("replacing_lines", number=self.fields["replaces"])
+        if has_charges:
+            self.fields |= read_selection(message, spans)
+        elif lines and len(days) == 1 and days[0]["day"].end <= message.situation.today and "supplied" in self.job.tags:
+            for line in self.fields["lines"]:
+                line |= {"service_start": use(days)[0]["day"].start, "service_end": days[0]["day"].end}
+        if not has_charges:
+            self._need_content("period", lines)
+
+    def _lists_both(self) -> bool:
+        """ "The September charges and 2 gateways"."""
+        order = [span for span in self.spans if span.has("period", "item", "money", "and", "with")]
+        first = next(at for at, span in enumerate(order) if "period" in span)
+        return bool(having(order[first + 1 : first + 2], "and")) or (
+            "charges" in self.job.tags and bool(having(order, "and", "with"))
+        )
+
+    def _quote(self) -> None:
+        self._need_content("item", self._sale(has_charges=False))
+
+    def _from_quote(self) -> None:
+        message, spans = self.message, self.spans
+        use(having(spans, "accepted", "convert", "done", "past"))
+        self._refer("from_quote", "quote")
+        use(span for span in having(spans, "about", "told") if "quote" in span.tags.values())
+        if having(spans, "item") and "plus" not in self.job.tags:
+            quoted = {(line.sku, line.quantity) for line in self._issued_lines(self.fields.get("from_quote"))}
+            described = [
+                span
+                for span in having(spans, "item")
+                if (span["item"][0].candidates[0].id, span["item"][1].quantity) in quoted
+            ]
+            if len(described) == len(quoted):
+                use(described)
+        if self._sale(has_charges=True):
+            message.doubt("beside_quote", *having(spans, "item", "money"))
+
+    def _sale(self, *, has_charges: bool) -> list[Line]:
+        message, spans = self.message, self.spans
+        lines = read_lines(message, spans, is_all=not has_charges and self.earlier is None)
+        self.fields |= read_discounts(message, spans, lines, has_charges=has_charges)
+        if lines and having(spans, "list_price"):
+            self._at_list_price(lines)
+        self._state(lines)
+        return lines
+
+    def _at_list_price(self, lines: list[Line]) -> None:
+        """Left unsaid, an account's own price would come first."""
+        situation = self.message.situation
+        skus = [line.product.id for line in lines if line.product and not line.price]
+        agreed = situation.toolbox(get_prices, situation.seller.id, self.fields.get("account", ""), skus).prices
+        for line in lines:
+            if line.product and not line.price and any(each.sku == line.product.id for each in agreed):
+                self.message.doubt("list_price", name=line.product.name)
+                if line.product.price is not None:
+                    line.price = Money(line.product.price, line.product.currency, "each")
+
+    def _state(self, lines: list[Line]) -> None:
+        message, spans = self.message, self.spans
+        if lines:
+            self.fields["lines"] = [line.stated(message) for line in lines]
+        stated = [
+            (span, span.tags.get("money") or span["reduction"].money) for span in having(spans, "money", "reduction")
+        ]
+        amounts = [(span, money) for span, money in stated if money and span.used]
+        for span, money in amounts:
+            if money.currency and self.currency not in money.currency.split():
+                message.doubt("other_currency", span, currency=self.currency)
+        use(span for span in having(spans, "currency") if span["currency"] == self.currency)
+        if amounts and (gross := having(spans, "gross")):
+            self.fields["prices_include_tax"] = True
+            if having(spans, "net") or len(use(gross)) < len(amounts):
+                message.doubt("all_gross", *gross)
+            use(gross)
+
+    def _need_content(self, tag: str, lines: list[Line]) -> None:
+        """Ask for the quantity of each product that has none or, when there is nothing at all, what to bill."""
+        vague = unused(self.spans, "vague")
+        asking = {span.clause for span in having(self.spans, "kind", "item", "vague")}
+        bare = [
+            span
+            for span in unused(self.spans, "product")
+            if (span.clause in asking or not lines) and "unknown" not in span
+        ]
+        if self.earlier is not None or (lines and having(self.spans, "not", "without", "instead_of")):
+            return
+        for span in use(bare):
+            product = self.message.resolve(span["product"], span)
+            start = next((each.start for each in vague if 0 <= span.start - each.end < 5), span.start)
+            self.message.lack(f"quantity_{product.id}", "number", (start, span.start), name=product.name)
+        if not lines and not bare:
+            self.message.lack("period" if tag == "period" else "lines", tag)
+
+    def _credit_note(self) -> None:
+        message, spans = self.message, self.spans
+        if self.earlier is None or having(spans, "document"):
+            self._refer("corrects", "invoice")
+        use(having(spans, "excess", "past", "done", "disputed", "rest_stands"))
+        lines = read_lines(message, spans, is_all=False)
+        if not lines and len(amounts := unused(spans, "money")) == 1:
+            lines = [Line(amounts[0], description=message.language.say("credit_line"), price=use(amounts)[0]["money"])]
+        if products := unused(spans, "product"):
+            lines += self._whole_lines(products, lines)
+        self._state(lines)
+        whole, partial = having(spans, "full"), having(spans, "partial", "only")
+        if lines:
+            if any(span.clause not in {line.span.clause for line in lines} and "kind" not in span for span in whole):
+                message.doubt("two_values", *whole, lines[0].span)
+            use(having(spans, "partial", "unit"))
+        elif self.earlier is not None:
+            return
+        elif unused(partial, "partial") or having(spans, "percent", "reduction", "half", "excess", "rest_stands"):
+            use(having(spans, "partial"))
+            message.lack("lines", "money")
+        elif not whole and having(spans, "unknown", "noun", "trade", "one_of", "only"):
+            message.doubt("whole_invoice")
+
+    def _whole_lines(self, products: list[Span], lines: list[Line]) -> list[Line]:
+        """A product without a quantity stands for all of it that the invoice holds."""
+        issued, whole = self._issued_lines(self.fields.get("corrects")), []
+        for span in products:
+            product = self.message.resolve(span["product"], span)
+            if any(line.product == product for line in lines):
+                span.used = True
+            elif quantity := sum(line.quantity for line in issued if line.sku == product.id):
+                whole.append(Line(use([span])[0], product, count=Count(quantity)))
+                if quantity != 1 and not any(each.clause == span.clause for each in having(self.spans, "full", "kind")):
+                    self.message.doubt("whole_line", span, quantity=quantity)
+        return whole
+
+    def _issued_lines(self, number: str | None) -> list[IssuedLine]:
+        situation = self.message.situation
+        issued = situation.toolbox(get_document, situation.seller.id, number) if number else None
+        is_visible = issued and situation.caller.account in (None, issued.document.buyer.id)
+        return list(issued.document.lines) if issued and is_visible else []
+
+    def _statement(self) -> None:
+        use(having(self.spans, "about", "told", "asking", "past", "unpaid"))
+        if period := read_period(self.message, self.spans):
+            self.fields["period"] = period
+
+    def _reminder(self) -> None:
+        spans = self.spans
+        use(having(spans, "about", "told", "past", "done", "unpaid"))
+        if named := numbers(spans, "invoice"):
+            self.fields["invoices"] = named
+            use(having(spans, "period"))
+        elif any("passing" not in span for span in having(spans, "period", "day")) and "account" in self.fields:
+            number = find_document(self.message, spans, "invoice", self.fields["account"])
+            self.fields["invoices"] = [number] if number else []
+
+    def _refer(self, field: str, kind: Kind) -> None:
+        if number := find_document(self.message, self.spans, kind, self.fields.get("account")):
+            self.fields[field] = number
+        use(span for span in self.spans if kind in (span.tags.get("about"), span.tags.get("told")))
+
+    def _terms(self) -> None:
+        for tag in (*_TERMS[self.kind], "written_in", "note"):
+            if stated := use(having(self.spans, tag)):
+                self.fields["language" if tag == "written_in" else tag] = stated[0][tag]
+                if any(span[tag] != stated[0][tag] for span in stated):
+                    self.message.problem("contradiction", *stated)
+        if "buyer_reference" in self.fields:
+            use(having(self.spans, "reference"))
+        if self.fields.keys() & {"due_date", "payment_days"}:
+            use(having(self.spans, "due"))
+        if {"due_date", "payment_days"} <= self.fields.keys():
+            start = self.fields.get("issue_date", self.message.situation.today)
+            if (self.fields["due_date"] - start).days != self.fields.pop("payment_days"):
+                self.message.problem("contradiction", *having(self.spans, "due_date", "payment_days"))

@@ -1,0 +1,106 @@
+"""Which of an account's charges to bill: the period, and the products to leave out or keep to."""
+
+from datetime import timedelta
+from itertools import pairwise
+
+from agent.planner.reading.message import Message
+from agent.planner.reading.spans import Span, clauses, having, unused, use
+from clerkwell.billing.periods import Period
+from clerkwell.tasks.questions import Json
+
+_MARKERS = ("without", "omit", "not", "only", "including", "disputed")
+
+
+def read_period(message: Message, spans: list[Span]) -> Period | None:
+    """The one period that the spans name, perhaps as neighbouring months."""
+    named = unused(spans, "period")
+    done = {span.clause for span in having(spans, "done", "already")}
+    asking = {span.clause for span in having(spans, "kind", "charges")}
+    named = [span for span in named if "passing" not in span or span.clause in asking]
+    if current := [span for span in named if span.clause not in done and "passing" not in span]:
+        use(span for span in having(spans, "period", "done", "told") if span.clause in done)
+        named = current
+    if not named:
+        return None
+    periods = sorted({span["period"] for span in use(named)}, key=lambda each: (each.start, each.end))
+    first: Period = periods[0]
+    if len(periods) == 2 and first.start == periods[1].start and first.end >= message.situation.today:
+        return first  # "This month, that is 1 to 5 October."
+    if any(before.end + timedelta(days=1) != after.start for before, after in pairwise(periods)):
+        narrowest = min(periods, key=lambda each: each.end - each.start)
+        if Period.covering(periods) not in periods:
+            message.problem("two_periods", *named)
+        message.doubt("two_values", *named)
+        return narrowest
+    between = [span for span in spans if named[0].end <= span.start < named[-1].start and "period" not in span]
+    if len(periods) > 1 and not (having(between, "and", "plus", "pause") or having(spans, "together")):
+        message.doubt("two_values", *named)
+    return Period.covering(periods)
+
+
+def read_selection(message: Message, spans: list[Span]) -> Json:
+    """`exclude` or `only`, from the products that are named without a quantity."""
+    chosen: dict[str, list[str]] = {"exclude": [], "only": [], "keep": []}
+    rest = having(spans, "rest")
+    last = None
+    for clause in clauses(spans):
+        products = [
+            span for span in unused(clause, "product") if "unknown" not in span or having(clause, *_MARKERS, "kind")
+        ]
+        for product in products:
+            role, markers = _role(clause, product)
+            is_list = all(
+                span.has("product", "filler", "and", "or", "comma", "unit", "charges", "newline") for span in clause
+            )
+            if not markers and is_list and last:
+                role = last
+            elif having(markers, "disputed") or (not markers and rest):
+                role = "exclude"
+                if not (markers and rest):
+                    message.doubt("left_out", product)
+            elif not markers:
+                role = "only"
+                if not having(clause, "period") or having(clause, "with", "plus", "also") or _is_added(clause, product):
+                    message.doubt("kept_to", product)
+            if role:
+                use([product, *markers, *having(clause, "unit", "or", "leave")])
+                chosen[role].append(message.resolve(product["product"], product).id)
+            last = role
+        last = last if products else None
+    if chosen["exclude"]:
+        use(rest)
+    if chosen["only"]:
+        use(having(spans, "nothing_else"))
+    only = [sku for sku in chosen["only"] if sku not in chosen["exclude"]]
+    if only != chosen["only"] or (chosen["keep"] and only) or set(chosen["keep"]) & set(chosen["exclude"]):
+        message.problem("contradiction", *having(spans, "product"))
+    field, skus = ("only", only) if only else ("exclude", chosen["exclude"])
+    return {field: list(dict.fromkeys(skus))} if skus else {}
+
+
+def _is_added(clause: list[Span], product: Span) -> bool:
+    """ "The September invoice and the travel costs"."""
+    before = [span for span in clause if span.start < product.start and "filler" not in span]
+    return len(before) > 1 and "and" in before[-1] and not having(before, "product")
+
+
+def _role(clause: list[Span], product: Span) -> tuple[str | None, list[Span]]:
+    """What the nearest marker says of a product. None for words that cut both ways, such as "not only"."""
+    markers = having(clause, *_MARKERS, *(["away"] if having(clause, "leave") else []))
+    before = [span for span in markers if span.start < product.start]
+    # "Just invoice the travel" says little, unlike "invoice just the travel".
+    after = [span for span in markers if span.start > product.start and "without" not in span]
+    if after and any(span.start > after[0].start for span in having(clause, "product")):
+        after = []
+    if before:
+        earlier = [span.start for span in having(clause, "product") if span.start < before[-1].start]
+        before = [span for span in before if span.start > max(earlier, default=-1)]
+    own = before + after
+    denials, outs = having(own, "not"), having(own, "without", "omit", "away", "disputed")
+    if denials and (outs or having(own, "only")):
+        return None, own
+    if denials and having(clause, "narration") and not having(clause, "kind", "including", "on"):
+        return None, own
+    if denials or outs:
+        return "exclude", own
+    return ("only" if having(own, "only") else "keep"), own
