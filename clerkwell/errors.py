@@ -1,6 +1,13 @@
 """Errors that users see. Each has a stable code and says what to do next; each edge maps them once."""
 
-from pydantic import ValidationError
+from collections.abc import Sequence
+from typing import Any, Protocol
+
+
+class Findings(Protocol):
+    """Pydantic's ValidationError, or FastAPI's."""
+
+    def errors(self) -> Sequence[Any]: ...
 
 
 class ClerkwellError(Exception):
@@ -23,6 +30,12 @@ class NotFound(ClerkwellError):
     """It does not exist, or it is not the caller's to see."""
 
     code = "not_found"
+
+
+class Unauthenticated(ClerkwellError):
+    """No credentials, or none that hold."""
+
+    code = "unauthenticated"
 
 
 class Forbidden(ClerkwellError):
@@ -65,14 +78,14 @@ class Lacking(ClerkwellError):
         self.fields = fields
 
 
-def explain(error: ValidationError, most: int = 5) -> str:
+def explain(error: Findings, most: int = 5) -> str:
     """Pydantic's findings in plain words, without echoing values that may be secret or huge."""
-    findings = []
-    for finding in error.errors()[:most]:
+    findings, every = [], error.errors()
+    for finding in every[:most]:
         place = ".".join(str(part) for part in finding["loc"])
         problem = {"extra_forbidden": "unknown key", "missing": "is required"}.get(
             finding["type"], finding["msg"].removeprefix("Value error, ")
         )
         findings.append(f"{place}: {problem}" if place else problem)
-    more = f"; and {error.error_count() - most} more" if error.error_count() > most else ""
+    more = f"; and {len(every) - most} more" if len(every) > most else ""
     return "; ".join(findings) + more

@@ -17,16 +17,16 @@ def task_link(task_id: UUID) -> str:
 
 
 def download_link(seller: str, sha256: str, filename: str) -> str:
-    expires = int(time.time()) + LIFETIME_SECONDS
+    expires = str(int(time.time()) + LIFETIME_SECONDS)
     signature = _signature(seller, sha256, filename, expires)
     path = f"/files/{seller}/{sha256}/{quote(filename)}"
     return f"{settings().public_url}{path}?expires={expires}&signature={signature}"
 
 
-def check_download(seller: str, sha256: str, filename: str, expires: int, signature: str) -> None:
+def check_download(seller: str, sha256: str, filename: str, expires: str, signature: str) -> None:
     if not hmac.compare_digest(signature.encode(), _signature(seller, sha256, filename, expires).encode()):
         raise Forbidden("This link is not one of ours, or it was cut short.")
-    if expires < time.time():
+    if int(expires) < time.time():
         raise Forbidden("This link has expired. Read the task again for a fresh one.")
 
 

@@ -56,6 +56,7 @@ class Signing(Model):
 class SellerSettings(Seller):
     logo: HomeFile | None = None
     accessible_pdf: bool = False
+    pause_days: Annotated[float, Field(gt=0, le=3650)] = 30
     signing: Signing = Signing()
 
     def today(self) -> date:
@@ -64,7 +65,7 @@ class SellerSettings(Seller):
 
 class Jobs(Model):
     lease_seconds: Seconds = 6
-    attempts: Annotated[int, Field(ge=1)] = 8
+    attempts: Annotated[int, Field(ge=1)] = 10
     time_limit_seconds: Seconds = 900
 
 
@@ -85,6 +86,10 @@ class Oidc(Model):
     kinds_claim: str = "kinds"
     account_claim: str = "account"
     roles: dict[str, Role] = {}
+
+    @property
+    def discovery_url(self) -> str:
+        return f"{self.issuer.rstrip('/')}/.well-known/openid-configuration"
 
 
 class Tls(Model):

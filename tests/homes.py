@@ -2,9 +2,15 @@
 
 import json
 import os
+import socket
 import subprocess
 import sys
+import time
+from contextlib import suppress
 from pathlib import Path
+from uuid import uuid4
+
+import psutil
 
 CLERKWELL = str(Path(sys.executable).with_name("clerkwell"))
 
@@ -36,3 +42,65 @@ def run(home, *words, check=True, **settings):
     assert "Traceback" not in done.stderr, done.stderr
     assert done.returncode == 0 or not check, done.stderr
     return done
+
+
+def eventually(look, seconds=30):
+    """The first true thing that `look` returns. The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + seconds
+    while not (seen := look()):
+        assert time.monotonic() < deadline, f"still {seen!r} after {seconds} s"
+        time.sleep(0.05)
+    return seen
+
+
+class Service:
+    """A long-running command in a home, such as `up`, `serve` or `worker`."""
+
+    def __init__(self, home, *words, port=None, command=(CLERKWELL,), user=None, **settings):
+        self.port = port
+        self.url = f"http://127.0.0.1:{port}"
+        self.log_path = home / f"{words[0]}-{uuid4().hex[:6]}.log"
+        self._command = [*command, *map(str, words), *(["--port", str(port)] if port else [])]
+        self._options = {"env": environment(home, **settings), "user": user, "stdin": subprocess.DEVNULL}
+
+    def start(self):
+        with self.log_path.open("ab") as log:
+            self.process = psutil.Popen(self._command, stdout=log, stderr=log, **self._options)
+        if self.port:
+            eventually(self._listens, 180)
+        return self
+
+    def stop(self):
+        if self.process.poll() is None:
+            self.process.terminate()
+        return self.process.wait(60)
+
+    def __enter__(self):
+        return self.start()
+
+    def __exit__(self, *_):
+        self.stop()
+
+    @property
+    def log(self):
+        return self.log_path.read_text()
+
+    def descendants(self, holding=""):
+        found = []
+        for each in self.process.children(recursive=True):
+            with suppress(psutil.Error):
+                found += [each] if holding in " ".join(each.cmdline()) else []
+        return found
+
+    def _listens(self):
+        assert self.process.poll() is None, self.log
+        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port), timeout=1):
+            return True
+        return False
+
+
+def is_gone(process):
+    try:
+        return not process.is_running() or process.status() == psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return True

@@ -4,7 +4,7 @@ import sys
 
 import click
 
-from agent.cli import access, data, running, tasks
+from agent.cli import access, data, running, tasks, webhooks
 from agent.cli.options import home_option
 
 
@@ -18,7 +18,7 @@ def clerkwell() -> None:
     """
 
 
-for module in (running, data, access, tasks):
+for module in (running, data, access, tasks, webhooks):
     for command in module.COMMANDS:
         clerkwell.add_command(command)
 

@@ -3,10 +3,12 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from sqlalchemy import Connection
+
 from agent.embedded.postgres import Postgres
 from agent.embedded.server import Server
 from clerkwell.errors import Conflict
-from clerkwell.settings import home, override, settings
+from clerkwell.settings import home, override, seller_named, settings
 from clerkwell.store.database import transaction
 from clerkwell.store.schema import is_current, migrate, register_sellers
 
@@ -27,6 +29,14 @@ def database(*, upgrade: bool = False) -> Iterator[list[Server]]:
             raise Conflict("The database's schema is missing or out of date. Run `clerkwell migrate`.")
         register_sellers(connection)
     yield []
+
+
+@contextmanager
+def books_of(seller: str | None) -> Iterator[tuple[Connection, str]]:
+    """A transaction for a command about one seller, with that seller's id."""
+    seller_id = seller_named(seller).id
+    with database(), transaction() as connection:
+        yield connection, seller_id
 
 
 @contextmanager

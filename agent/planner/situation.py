@@ -23,6 +23,4 @@ class Situation:
     caller: Caller
     today: date
     toolbox: Toolbox
-    precedents: list[Precedent] = field(
-        default_factory=list
-    )  # Of the latest task in the context, or those referred to.
+    precedents: list[Precedent] = field(default_factory=list)  # Of the tasks referred to, or the context's latest.

@@ -5,7 +5,7 @@ import unicodedata
 from datetime import date
 from decimal import Decimal
 from functools import cache
-from typing import Annotated, Literal
+from typing import Annotated, Literal, Self
 
 import pycountry
 from babel import Locale
@@ -46,6 +46,10 @@ class Model(BaseModel):
     """An immutable value that refuses unknown keys."""
 
     model_config = ConfigDict(frozen=True, extra="forbid")
+
+    def but(self, **fields: object) -> Self:
+        """A copy with other values, which are trusted to be valid."""
+        return self.model_copy(update=fields)
 
 
 def _printable(text: str) -> str:

@@ -31,12 +31,17 @@ def percent_of(base: Decimal, percent: Decimal, currency: str) -> Decimal:
 
 
 def allocate(amount: Decimal, weights: Sequence[Decimal], currency: str) -> list[Decimal]:
-    """Split an amount in proportion to the weights; leftover cents go to the largest remainders."""
-    units = int(rounded(amount, currency).scaleb(MINOR_UNITS[currency]))
+    """Split an amount in proportion to the weights."""
     whole = Fraction(sum(weights))
-    exact = [units * Fraction(weight) / whole for weight in weights]
+    return rounded_together([Fraction(amount) * Fraction(weight) / whole for weight in weights], currency)
+
+
+def rounded_together(parts: Sequence[Fraction], currency: str) -> list[Decimal]:
+    """Round parts so that they add up to their rounded sum. Leftover cents go to the largest remainders."""
+    digits = MINOR_UNITS[currency]
+    exact = [part * 10**digits for part in parts]
     shares = [floor(share) for share in exact]
-    by_remainder = sorted(range(len(shares)), key=lambda index: shares[index] - exact[index])
-    for index in by_remainder[: units - sum(shares)]:
+    leftover = int(to_places(sum(exact, Fraction(0)), 0)) - sum(shares)
+    for index in sorted(range(len(shares)), key=lambda index: shares[index] - exact[index])[:leftover]:
         shares[index] += 1
-    return [Decimal(share).scaleb(-MINOR_UNITS[currency]) for share in shares]
+    return [Decimal(share).scaleb(-digits) for share in shares]

@@ -29,6 +29,11 @@ class Series(Model):
     def number(self, count: int, day: date) -> str:
         return self.pattern.format(number=count, year=day.year)
 
+    def regex(self, day: date) -> str:
+        """Matches this series' numbers of that year, with the count as its one group."""
+        before, after = re.split(r"\{number.*?\}", self.pattern.replace("{year}", str(day.year)))
+        return f"^{re.escape(before)}([0-9]{{1,15}}){re.escape(after)}$"
+
     def year(self, day: date) -> int:
         """Which counter a document of that day draws on."""
         return day.year if "{year}" in self.pattern else 0

@@ -1,14 +1,18 @@
 """Which price applies, and the line that it makes."""
 
 from collections import defaultdict
+from collections.abc import Sequence
 from datetime import date
 from decimal import Decimal
+from fractions import Fraction
 from functools import cached_property
+from itertools import count
 from typing import Any, Literal
 
 from clerkwell.billing.document import Line
 from clerkwell.billing.fields import Model
-from clerkwell.billing.money import percent_of
+from clerkwell.billing.money import MINOR_UNITS, allocate, percent_of, to_places
+from clerkwell.billing.periods import Period
 from clerkwell.billing.records import AccountPrice, Product
 from clerkwell.billing.totals import extended
 
@@ -46,3 +50,18 @@ def priced_line(
     discount = percent_of(amount, discount_percent or Decimal(0), currency)
     figures = {"quantity": quantity, "unit_price": unit_price, "discount_percent": discount_percent or None}
     return Line(**described | figures | {"discount": discount, "net": amount - discount})
+
+
+def unit_price_for(amount: Decimal, quantity: Decimal, currency: str) -> Decimal:
+    """The price with the fewest places that makes this quantity come to this amount."""
+    prices = (to_places(Fraction(amount) / Fraction(quantity), digits) for digits in count(MINOR_UNITS[currency]))
+    return next(price for price in prices if extended(quantity, price, currency) == amount)
+
+
+def split_price(quantity: Decimal, unit_price: Decimal, parts: Sequence[Period], currency: str) -> list[Decimal]:
+    """The unit prices of a supply that is taxed in parts, in proportion to their days."""
+    if len(parts) == 1 or not quantity:
+        return [unit_price] * len(parts)
+    days = [Decimal((part.end - part.start).days + 1) for part in parts]
+    amounts = allocate(extended(quantity, unit_price, currency), days, currency)
+    return [unit_price_for(amount, quantity, currency) for amount in amounts]

@@ -4,7 +4,7 @@ from datetime import date
 from typing import Any
 from uuid import UUID
 
-from sqlalchemy import Connection, Select, any_, exists, func, select
+from sqlalchemy import Select, any_, exists, func, select
 
 from clerkwell.billing.document import Document
 from clerkwell.billing.fields import Kind, Model, Number
@@ -52,11 +52,6 @@ def headings(seller: str) -> Select[Any]:
     columns = (documents.c[name] for name in Heading.model_fields if name != "period")
     numbered = select(*columns, documents.c.snapshot["period"].label("period"))
     return numbered.where(documents.c.seller == seller, documents.c.number.is_not(None))
-
-
-def snapshot(connection: Connection, seller: str, document_id: UUID) -> Document:
-    chosen = select(documents.c.snapshot).where(documents.c.seller == seller, documents.c.id == document_id)
-    return Document.model_validate(connection.execute(chosen).scalar_one())
 
 
 def open_invoices(seller: str) -> Select[Any]:

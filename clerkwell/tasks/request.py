@@ -1,7 +1,7 @@
 """The typed request. Words are turned into it too, so everything after the planner sees only this."""
 
 from decimal import Decimal
-from typing import Annotated, Self
+from typing import Annotated, Any, Self
 
 from pydantic import Field, model_validator
 
@@ -47,7 +47,6 @@ _CLASHES = (
     ("from_quote", "replaces"),
     ("from_quote", "period"),
     ("from_quote", "buyer"),
-    ("from_quote", "prices_include_tax"),
 )
 
 
@@ -124,7 +123,7 @@ class Request(Model):
     def is_bill_run(self) -> bool:
         return self.account == EVERY_ACCOUNT
 
-    def stated(self) -> dict[str, object]:
+    def stated(self) -> dict[str, Any]:
         """As JSON, without what was left at its default."""
         return self.model_dump(mode="json", exclude_defaults=True)
 

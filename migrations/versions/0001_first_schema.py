@@ -126,7 +126,6 @@ def upgrade() -> None:
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("parent_id", sa.Uuid()),
         sa.Column("context_id", sa.Text(), nullable=False),
-        sa.Column("alias", sa.Text()),
         sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("caller", postgresql.JSONB(), nullable=False),
         sa.Column("preview", sa.Boolean(), nullable=False),
@@ -145,7 +144,6 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["seller", "parent_id"], ["tasks.seller", "tasks.id"]),
         sa.ForeignKeyConstraint(["seller"], ["sellers.id"]),
         sa.PrimaryKeyConstraint("seller", "id"),
-        sa.UniqueConstraint("seller", "owner", "alias"),
     )
     op.create_index(
         op.f("tasks_fingerprints_index"),
@@ -280,6 +278,7 @@ def upgrade() -> None:
         sa.Column("seller", sa.Text(), nullable=False),
         sa.Column("id", sa.Uuid(), nullable=False),
         sa.Column("task_id", sa.Uuid()),
+        sa.Column("owner", sa.Text(), nullable=False),
         sa.Column("name", sa.Text(), nullable=False),
         sa.Column("url", sa.Text(), nullable=False),
         sa.Column("types", postgresql.ARRAY(sa.Text()), nullable=False),
@@ -289,7 +288,7 @@ def upgrade() -> None:
         sa.ForeignKeyConstraint(["seller", "task_id"], ["tasks.seller", "tasks.id"]),
         sa.ForeignKeyConstraint(["seller"], ["sellers.id"]),
         sa.PrimaryKeyConstraint("seller", "id"),
-        sa.UniqueConstraint("seller", "task_id", "name", postgresql_nulls_not_distinct=True),
+        sa.UniqueConstraint("seller", "task_id", "owner", "name", postgresql_nulls_not_distinct=True),
     )
     op.create_table(
         "tokens",

@@ -18,6 +18,7 @@ from tools_mcp.einvoice import identifiers
 from tools_mcp.einvoice.identifiers import Identifier
 from tools_mcp.einvoice.units import ONE, unit_code
 from tools_mcp.einvoice.words import WORDS
+from tools_mcp.rendering.payment import has_qr_iban, payment_reference
 
 PLACES = 2  # BR-DEC: no amount has more.
 _FRENCH_PRICE_PLACES = 6  # BR-FR-DEC-03
@@ -197,7 +198,8 @@ class Terms:
             code = "58"
         else:
             code = "42" if self.peppol_within("DK") else "30"  # DK-R-005
-        return Payment(code, document.number, seller.iban, seller.bic)
+        reference = f"{payment_reference(document)}".replace(" ", "") if has_qr_iban(document) else document.number
+        return Payment(code, reference, seller.iban, seller.bic)
 
     @property
     def items(self) -> list[Item]:

@@ -3,16 +3,18 @@
 from datetime import date, timedelta
 from uuid import UUID
 
-from sqlalchemy import ColumnElement, func, select
+from sqlalchemy import ColumnElement, func, or_, select
 
 from clerkwell.billing.fields import Number
-from clerkwell.billing.parties import Account
+from clerkwell.billing.names import fold
+from clerkwell.billing.parties import Account, Customer
 from clerkwell.billing.periods import Period
 from clerkwell.billing.pricing import PriceList
 from clerkwell.billing.records import AccountPrice, Charge, Credit, ExchangeRate, Product
 from clerkwell.billing.totals import MAX_LINES
 from clerkwell.errors import Refusal
 from clerkwell.store.database import reading
+from clerkwell.store.names import find_names
 from clerkwell.store.rows import fetch, fetch_one, of_seller
 from clerkwell.store.tables import accounts, charges, credits, exchange_rates, prices, products
 
@@ -32,6 +34,17 @@ def get_account(seller: str, account: str) -> Account | None:
     """The account with exactly this id."""
     with reading() as connection:
         return fetch_one(connection, Account, of_seller(accounts, Account, seller).where(accounts.c.id == account))
+
+
+def list_similar_accounts(seller: str, customer: Customer) -> list[Account]:
+    """Accounts that might be this customer: by the first words of its name, its VAT id or its e-mail address."""
+    words = fold(customer.name).split()
+    phrases = [" ".join(words[:count]) for count in range(1, len(words) + 1)]
+    with reading() as connection:
+        named = {match.id for match in find_names(connection, seller, phrases) if match.kind == "account"}
+        keys = [accounts.c[key] == value for key in ("vat_id", "email") if (value := getattr(customer, key))]
+        query = of_seller(accounts, Account, seller).where(or_(accounts.c.id.in_(named), *keys))
+        return fetch(connection, Account, query.order_by(accounts.c.id).limit(50))
 
 
 def get_prices(seller: str, account: str, skus: list[str]) -> PriceList:
@@ -106,6 +119,7 @@ def chosen_charges(
 
 TOOLS = (
     get_account,
+    list_similar_accounts,
     get_prices,
     list_charges,
     list_unbilled_months,

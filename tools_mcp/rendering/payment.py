@@ -28,20 +28,20 @@ def account_to_pay(document: Document) -> str | None:
     """The IBAN, in groups of four. A QR-IBAN cannot be paid without a reference, and a statement has none."""
     if not (asks_for_payment(document) and document.seller.iban):
         return None
-    return None if document.kind == "statement" and _has_qr_iban(document) else iban.format(document.seller.iban)
+    return None if document.kind == "statement" and has_qr_iban(document) else iban.format(document.seller.iban)
 
 
 def payment_reference(document: Document) -> str | None:
     """What the payer should quote: the numbers of the invoices being paid, or the QR reference that stands for them."""
     if not (numbers := _invoice_numbers(document)):
         return None
-    return str(esr.format(_qr_reference(numbers))) if _has_qr_iban(document) else numbers
+    return str(esr.format(_qr_reference(numbers))) if has_qr_iban(document) else numbers
 
 
 def epc_payload(document: Document) -> bytes | None:
     """A SEPA credit transfer, as EPC069-12 lays it out."""
     seller = document.seller
-    if not _can_be_scanned(document) or document.currency != "EUR" or _has_qr_iban(document):
+    if not _can_be_scanned(document) or document.currency != "EUR" or has_qr_iban(document):
         return None
     amount = f"EUR{document.totals.payable:.2f}"
     fields = ["BCD", "002", "1", "SCT", seller.bic, _one_line(seller.name, 70), seller.iban, amount, "", ""]
@@ -69,7 +69,7 @@ def swiss_bill(document: Document) -> QRBill | None:
         debtor=_swiss_address(document.buyer),
         amount=f"{document.totals.payable:.2f}",
         currency=document.currency,
-        reference_number=_qr_reference(_invoice_numbers(document)) if _has_qr_iban(document) else None,
+        reference_number=_qr_reference(_invoice_numbers(document)) if has_qr_iban(document) else None,
         additional_information=message if _SWISS_CHARACTERS.fullmatch(message) else "",
         language=document.language if document.language in ("de", "fr", "it") else "en",
     )
@@ -105,7 +105,7 @@ def _message(document: Document) -> str:
     return numbers if len(numbers) <= _LONGEST_MESSAGE else numbers[:_LONGEST_MESSAGE].rpartition(", ")[0]
 
 
-def _has_qr_iban(document: Document) -> bool:
+def has_qr_iban(document: Document) -> bool:
     return bool(re.match(r"(CH|LI)\d\d3[01]", document.seller.iban or ""))
 
 

@@ -10,7 +10,6 @@ from sqlalchemy import (
     Index,
     Integer,
     Text,
-    UniqueConstraint,
     Uuid,
     text,
 )
@@ -39,7 +38,6 @@ tasks = seller_table(
     key("id", Uuid),
     Column("parent_id", Uuid),
     required("context_id", Text),
-    Column("alias", Text),  # The id that an early client chose itself.
     required("owner", Text),
     required("caller", JSONB),  # The owner's role and limits when the task was made, and what was granted since.
     required("preview", Boolean),
@@ -53,7 +51,6 @@ tasks = seller_table(
     stamp("created_at"),
     stamp("updated_at"),
     CheckConstraint("NOT numbered OR state IN ('working', 'completed')", name="no_way_back_from_a_number"),
-    UniqueConstraint("seller", "owner", "alias"),
     refers("parent_id", "tasks.id"),
     Index(None, "seller", "owner", "updated_at", "id"),
     Index(None, "seller", "updated_at", "id"),

@@ -11,13 +11,14 @@ subscribers = seller_table(
     "subscribers",
     key("id", Uuid),
     Column("task_id", Uuid),
+    required("owner", Text),
     required("name", Text),
     required("url", Text),
     required("types", ARRAY(Text)),
     required("dialect", Text),
     required("credentials", Text),  # Encrypted.
     stamp("created_at"),
-    UniqueConstraint("seller", "task_id", "name", postgresql_nulls_not_distinct=True),
+    UniqueConstraint("seller", "task_id", "owner", "name", postgresql_nulls_not_distinct=True),
     refers("task_id", "tasks.id"),
 )
 

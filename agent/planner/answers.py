@@ -1,0 +1,168 @@
+"""Applies the answer to a question that drafting raised. InvalidInput says why an answer will not do."""
+
+from typing import Literal
+
+from pydantic import StrictBool, TypeAdapter, ValidationError
+
+from agent.planner.drafting.buyer import NEW_CUSTOMER
+from agent.planner.reading import read_answer
+from agent.planner.situation import Situation
+from clerkwell.billing.fields import Model, Price, Text
+from clerkwell.billing.parties import Account, Customer, Party
+from clerkwell.billing.vat_ids import checked_vat_id
+from clerkwell.callers import Caller
+from clerkwell.errors import InvalidInput, Refusal, explain
+from clerkwell.tasks.plan import Approval, Item, Plan
+from clerkwell.tasks.questions import Json, Question
+from clerkwell.tasks.request import Request
+from tools_mcp.lookups.books import get_account
+from tools_mcp.lookups.vat_checks import check_vat_id
+
+_FILLABLE = {*Party.model_fields} - {"name"}
+_PRICE: TypeAdapter[Price] = TypeAdapter(Price)
+
+
+class AccountChange(Model):
+    before: Account
+    fields: Json
+
+
+class Progress(Model):
+    plan: Plan
+    preview: bool = False  # A draft was asked for in words.
+    account: AccountChange | None = None
+    problem: str | None = None  # To be said if the same question comes up again.
+
+
+class _Verdict(Model):
+    decision: Literal["approve", "reject"]
+    comment: Text | None = None
+
+
+class _Confirmation(Model):
+    confirm: StrictBool = True
+    changes: Json = {}
+
+
+def take_answer(
+    situation: Situation, plan: Plan, question: Question, sender: Caller, text: str, data: Json, *, preview: bool
+) -> Progress:
+    index = question.item or 0
+    item = plan.items[index]
+    answer = data or read_answer(question, text, item.request, situation)
+    try:
+        match question.reason:
+            case "approval":
+                return Progress(plan=plan.but(approval=_decided(question, sender, answer)))
+            case "missing" if not answer:  # Perhaps the fact has been imported meanwhile, so look again.
+                return Progress(plan=plan, problem=f"The answer gave no {' or '.join(question.fields)}.")
+            case "missing":
+                item, change = _supplied(situation, question, item, sender, answer, preview)
+                return Progress(plan=plan.with_item(index, item), account=change)
+            case "ambiguous":
+                item = _chosen(question, item, answer)
+            case "confirm":
+                item = _confirmed(question, item, answer)
+            case _:
+                item = Item(request=item.request.amended(answer))
+    except ValidationError as error:
+        raise InvalidInput(f"That answer will not do: {explain(error)}.") from None
+    return Progress(plan=plan.with_item(index, item))
+
+
+def _decided(question: Question, sender: Caller, answer: Json) -> Approval:
+    if not answer:
+        raise InvalidInput('That is no clear decision. Say "approve" or "reject".')
+    verdict = _Verdict.model_validate(answer | {"comment": answer.get("comment") or None})
+    if verdict.decision == "reject":
+        comment = f": {verdict.comment}" if verdict.comment else "."
+        raise Refusal(f"{sender.name} did not approve this{comment}", code="not_approved")
+    return Approval(
+        digest=question.memo["digest"], why=question.data["why"], approver=sender.name, comment=verdict.comment
+    )
+
+
+def _chosen(question: Question, item: Item, answer: Json) -> Item:
+    choices = [option["id"] for option in question.data["options"]]
+    if answer.keys() != {"choice"} or answer["choice"] not in choices:
+        raise InvalidInput(f"Choose one of {', '.join(choices)}.")
+    if answer["choice"] == NEW_CUSTOMER and item.request.buyer:
+        return item.but(confirmed=[*item.confirmed, NEW_CUSTOMER])
+    return Item(request=item.request.amended({"account": answer["choice"]}))
+
+
+def _confirmed(question: Question, item: Item, answer: Json) -> Item:
+    if not answer:
+        raise InvalidInput('That is neither a yes nor a no. Say "yes", "no", or what to change.')
+    own = {name: value for name, value in answer.items() if name in _Confirmation.model_fields}
+    confirmation = _Confirmation.model_validate(own)
+    changes = confirmation.changes | {name: value for name, value in answer.items() if name not in own}
+    if not confirmation.confirm and not changes:
+        raise Refusal("It was not confirmed, so nothing was issued.", code="not_confirmed")
+    waved_through = [question.memo["doubt"]] if own.get("confirm") else []
+    facts = {} if changes.keys() & {"lines", "account", "buyer"} else item.facts
+    return Item(request=item.request.amended(changes), facts=facts, confirmed=[*item.confirmed, *waved_through])
+
+
+def _supplied(
+    situation: Situation, question: Question, item: Item, sender: Caller, answer: Json, preview: bool
+) -> tuple[Item, AccountChange | None]:
+    """Each value goes where it belongs: to the request, to the account, or for a figure to this task alone."""
+    prices = [name for name in question.fields if name.startswith("unit_price_")]
+    if len(prices) == 1 and "unit_price" in answer:
+        answer = {prices[0] if name == "unit_price" else name: value for name, value in answer.items()}
+    figures = _figures({name: answer[name] for name in question.fields if name in answer and _is_figure(name)}, sender)
+    of_request = {name: answer[name] for name in question.fields if name in answer and name in Request.model_fields}
+    of_account = {name: value for name, value in answer.items() if name not in figures and name not in of_request}
+    if stray := sorted(of_account.keys() - {*question.fields, *_FILLABLE}):
+        raise InvalidInput(f"{', '.join(stray)} was not asked for.")
+    request, change = item.request.amended(of_request), None
+    if of_account and request.buyer and not question.memo.get("account"):
+        buyer = request.buyer.model_dump(mode="json", exclude_defaults=True)
+        request = request.amended({"buyer": buyer | _checked(situation, request.buyer, of_account)})
+    elif of_account and (account := situation.toolbox(get_account, situation.seller.id, question.memo["account"])):
+        fields = _checked(situation, account, of_account)
+        if preview:
+            figures |= fields
+        else:
+            _require_empty(account, fields, sender)
+            change = AccountChange(before=account, fields=fields)
+    return item.but(request=request, facts=item.facts | figures), change
+
+
+def _is_figure(name: str) -> bool:
+    return name == "exchange_rate" or name.startswith("unit_price_")
+
+
+def _figures(given: Json, sender: Caller) -> dict[str, str]:
+    if given and sender.account:
+        raise InvalidInput("A customer's own agent may not give prices or rates. The seller's staff must answer this.")
+    figures = {}
+    for name, value in given.items():
+        try:
+            figures[name] = format(_PRICE.validate_python(value), "f")
+        except ValidationError as error:
+            raise InvalidInput(f"{name} will not do: {explain(error)}.") from None
+    if "exchange_rate" in figures and not float(figures["exchange_rate"]):
+        raise InvalidInput("An exchange rate cannot be 0.")
+    return figures
+
+
+def _checked(situation: Situation, customer: Customer, fields: Json) -> dict[str, str]:
+    """The fields in their normal form."""
+    merged = Customer.model_validate(customer.model_dump(include=set(Customer.model_fields)) | fields)
+    checked = merged.model_dump(include=set(fields), exclude_none=True)
+    if "vat_id" in checked:
+        checked["vat_id"] = vat_id = checked_vat_id(checked["vat_id"], merged.country)
+        seller = situation.seller
+        if seller.check_vies and situation.toolbox(check_vat_id, seller.id, vat_id).result == "invalid":
+            raise InvalidInput(f"The EU's register VIES does not know the VAT id {vat_id}.")
+    return checked
+
+
+def _require_empty(account: Account, fields: Json, sender: Caller) -> None:
+    taken = [name for name, value in fields.items() if getattr(account, name) not in (None, value)]
+    if taken and not sender.may("feed"):
+        raise InvalidInput(
+            f"{account.name} already has a {taken[0]}. Only an admin's answer or an import can change it."
+        )

@@ -1,0 +1,75 @@
+"""A message from a caller, whichever edge it came through."""
+
+import hashlib
+import json
+from typing import Annotated, Self
+
+from pydantic import BaseModel, ConfigDict, Field, StrictBool, model_validator
+
+from clerkwell.billing.fields import Day, Model
+from clerkwell.tasks.questions import Json
+
+MAX_TEXT = 20_000
+
+ClientId = Annotated[str, Field(min_length=1, max_length=256)]
+
+
+class Metadata(BaseModel):
+    """Keys other than these are the caller's own, and are kept."""
+
+    model_config = ConfigDict(frozen=True, extra="allow")
+
+    preview: StrictBool = False
+    as_of: Day | None = None
+
+    @model_validator(mode="after")
+    def _only_previews_travel_in_time(self) -> Self:
+        if self.as_of and not self.preview:
+            raise ValueError('as_of is allowed only with "preview": true')
+        return self
+
+
+class Message(Model):
+    id: ClientId
+    parts: Annotated[list[Json], Field(min_length=1, max_length=100)]  # In A2A's JSON form.
+    task_id: ClientId | None = None
+    context_id: ClientId | None = None
+    reference_task_ids: Annotated[list[ClientId], Field(max_length=20)] = []
+    metadata: Metadata = Metadata()
+    accepted_modes: Annotated[list[ClientId], Field(max_length=100)] = []
+
+    @model_validator(mode="after")
+    def _within_limits(self) -> Self:
+        if len(self.text) > MAX_TEXT:
+            raise ValueError(f"the text is longer than {MAX_TEXT:,} characters; send long orders as a typed request")
+        if _holds_nul(self.model_dump()):
+            raise ValueError("it holds a NUL character")
+        return self
+
+    @property
+    def text(self) -> str:
+        return "\n".join(part["text"] for part in self.parts if "text" in part).strip()
+
+    @property
+    def data(self) -> list[object]:
+        """Each data part's value. A list stands for its members."""
+        values = (part["data"] for part in self.parts if "data" in part)
+        return [each for value in values for each in (value if isinstance(value, list) else [value])]
+
+    @property
+    def external_id(self) -> str | None:
+        """For telling subscribers, who hear of a task before any worker has read it."""
+        ids = (part.get("external_id") for part in self.data if isinstance(part, dict))
+        return next((each[:128] for each in ids if isinstance(each, str)), None)
+
+    @property
+    def digest(self) -> str:
+        """Of all that bears on the result. A retry may well carry a new trace id in its metadata."""
+        content = [self.parts, self.task_id, self.reference_task_ids, self.metadata.preview, str(self.metadata.as_of)]
+        return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def _holds_nul(value: object) -> bool:
+    if isinstance(value, dict):
+        value = [*value, *value.values()]
+    return any(map(_holds_nul, value)) if isinstance(value, list) else isinstance(value, str) and "\0" in value

@@ -1,0 +1,1 @@
+"""Telling subscribers what happened: at least once, and in order for each task."""
