@@ -1,4 +1,4 @@
-"""The sellers of the home that tests share: for each profile, how many there are and how they differ from the sample."""
+"""The sellers of the shared home: for each profile, how many there are and how they differ from the sample."""
 
 from tests.samples import SELLER
 

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from babel import Locale, localedata
 from babel.dates import format_date, format_interval
-from babel.numbers import format_decimal, format_percent, parse_pattern
+from babel.numbers import format_decimal, format_percent, get_decimal_symbol, parse_pattern
 
 from clerkwell.billing.money import MINOR_UNITS, to_places
 from clerkwell.billing.parties import Address
@@ -23,7 +23,10 @@ _FRACTION_OF_A_CENT_PLACES = 8
 
 def locale_for(language: str, country: str | None) -> Locale:
     if localedata.exists(f"{language}_{country}"):
-        return Locale(language, country)
+        local = Locale(language, country)
+        # CLDR's English for the continent has a decimal comma, which a reader of English takes for thousands.
+        if language != "en" or get_decimal_symbol(local) == ".":
+            return local
     # Plain "en" is American, with the month before the day.
     return Locale("en", "GB") if language == "en" else Locale(language)
 
