@@ -24,6 +24,7 @@ class Count:
     quantity: Decimal
     unit: str | None = None
     is_article: bool = False
+    is_trailing: bool = False  # A bare number after the product, which could also be its price.
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,11 @@ class Discount:
     money: Money | None
     on_total: bool
     product: Mention | None
+
+
+def plain_number(found: Found) -> Tags:
+    """A word that has other meanings too: "sept" is seven, and September."""
+    return {"number": found[0][1]["number"]}
 
 
 def thousands(found: Found) -> Tags | None:
@@ -73,14 +79,10 @@ def money(found: Found) -> Tags:
     return {"money": Money(found.get("number"), found.get("currency"))}
 
 
-def count(found: Found) -> Tags:
-    if found.all("number"):
-        return _counted(found.get("number"), found.get("unit"))
-    return {"count": Count(Decimal(1), found.get("unit")), "passing": True} | _hint(found)
-
-
 def measure(found: Found) -> Tags:
-    return count(found) | _hint(found)
+    if found.all("number"):
+        return {"count": Count(found.get("number"), found.get("unit"))} | _hint(found)
+    return {"count": Count(Decimal(1), found.get("unit")), "passing": True} | _hint(found)
 
 
 def _counted(quantity: Decimal, unit: str | None) -> Tags:
@@ -98,7 +100,7 @@ def price(found: Found) -> Tags:
     basis: Literal["each", "total", None] = None
     if found.get("flat", "total"):
         basis = "total"
-    elif unit or found.get("each", "at", "per"):
+    elif unit or found.get("each", "at", "per", "each_price"):
         basis = "each"
     tags = {"money": Money(stated.amount, stated.currency, basis, unit), "priced": True}
     return tags | {tag: True for tag in ("net", "gross", "flat") if found.get(tag)}
@@ -128,7 +130,8 @@ def item(found: Found) -> Tags | None:
         return None
     unit = min(units - {"piece"} or units, default=None)
     mention = found.get("product", "maybe_product", "hint")
-    tags = {"item": (mention, Count(stated.quantity, unit, stated.is_article and not unit))}
+    is_trailing = found[0][0] == "product" and bool(found.all("number")) and not found.get("times")
+    tags = {"item": (mention, Count(stated.quantity, unit, stated.is_article and not unit, is_trailing))}
     return tags | {tag: True for _, span in found for tag in ("share", "plus") if tag in span}
 
 

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from datetime import date, timedelta
+from decimal import Decimal
 
 from agent.planner.reading.patterns import Found
 from agent.planner.reading.spans import Tags
@@ -9,6 +10,7 @@ from clerkwell.billing.periods import Period
 
 _MONTHS_IN = {"month": 1, "quarter": 3, "year": 12}
 _DAYS_IN = {"day": 1, "week": 7, "fortnight": 14}
+_STEPS = {"so_far": 0, "previous": -1, "two_before": -2}
 _LONGEST_TERMS = 365
 
 
@@ -80,11 +82,8 @@ class Calendar:
         return {"period": _months(first, 0, months)}
 
     def relative(self, found: Found) -> Tags | None:
-        unit, step, count = (
-            found.get("unit", "previous"),
-            int(found.get("relative") or -1),
-            _whole(found.get("number") or 1),
-        )
+        unit, count = found.get("unit", *_STEPS), _whole(found.get("number") or 1)
+        step = _STEPS.get(found[0][0]) or int(found.get("relative") or 0)
         if unit == "week" and count == 1:
             monday = self.today + timedelta(days=7 * step - self.today.weekday())
             # People tell of last week far more often than they bill it.
@@ -155,7 +154,9 @@ class Calendar:
         return {"period": Period(start=self._settled(found.get("point")).latest(self.today).start, end=self.today)}
 
     def due(self, found: Found) -> Tags | None:
-        point = found.get("point")
+        return self.due_on(found.get("point"))
+
+    def due_on(self, point: Point) -> Tags | None:
         if point.day is None:
             return None
         day = self._settled(replace(point, month=point.month or self.today.month), coming=True).coming(self.today).end
@@ -163,8 +164,7 @@ class Calendar:
 
     def terms(self, found: Found) -> Tags | None:
         count = 0 if found.get("at_once") else found.get("number") if found.all("number") else 1
-        days = count * _DAYS_IN.get(found.get("unit") or "day", -1)
-        return {"payment_days": int(days)} if 0 <= days <= _LONGEST_TERMS and days == int(days) else None
+        return days_of(count, found.get("unit") or "day")
 
     def dated(self, found: Found) -> Tags | None:
         if point := found.get("point"):
@@ -173,7 +173,9 @@ class Calendar:
 
     def period(self, found: Found) -> Tags:
         point = self._settled(found.get("point"))
-        return {"day" if point.day else "period": point.latest(self.today)}
+        return (
+            {"day": point.latest(self.today), "written": point} if point.day else {"period": point.latest(self.today)}
+        )
 
     def _point(self, day: int | None, month: int, year: int | None) -> Tags:
         point = Point(day, month, year)
@@ -187,6 +189,11 @@ class Calendar:
         whole = replace(point, day=None)
         last = (whole.coming(self.today) if coming else whole.latest(self.today)).end
         return Point(last.day, last.month, last.year)
+
+
+def days_of(count: Decimal | int, unit: str) -> Tags | None:
+    days = count * _DAYS_IN.get(unit, -1)
+    return {"payment_days": int(days)} if 0 <= days <= _LONGEST_TERMS and days == int(days) else None
 
 
 def _whole(number: object) -> int:

@@ -17,27 +17,13 @@ Builder = Callable[[Found], Tags | None]
 def parse(spans: list[Span], language: Language, today: date) -> list[Span]:
     """A rule is a list of patterns in the language files, and the function of the same name that builds its value."""
     days = Calendar(today, language.day_first)
-    values: list[Builder] = [
-        *(amounts.thousands, amounts.ordinal, amounts.multiple, amounts.numbered),
-        *(days.figures, days.year, days.date, bullet, days.month, days.quarter),
-        *(days.relative, days.edge, days.part, days.range, days.since, days.whole_year),
-        *(amounts.fraction, amounts.percent, amounts.money),
-    ]
-    roles: list[Builder] = [
-        *(
-            aside,
-            not_all,
-            no_discount,
-            pending,
-            written_in,
-            days.due,
-            days.dated,
-            days.terms,
-            days.period,
-            amounts.share,
-        ),
-        *(amounts.discount, amounts.scope, amounts.price, amounts.measure, amounts.item, amounts.hinted_item),
-    ]
+    values: list[Builder] = [amounts.plain_number, amounts.thousands, amounts.ordinal, amounts.multiple]
+    values += [amounts.numbered, days.figures, days.year, days.date, bullet, days.month, days.quarter, days.relative]
+    values += [days.edge, days.part, days.range, days.since, days.whole_year]
+    values += [amounts.fraction, amounts.percent, amounts.money]
+    roles: list[Builder] = [aside, estimate, note, not_all, no_discount, pending, written_in]
+    roles += [days.due, days.dated, days.terms, days.period, several, amounts.share, amounts.discount, amounts.scope]
+    roles += [amounts.price, amounts.measure, amounts.item, amounts.hinted_item]
     return _apply(roles, apply_corrections(_apply(values, spans, language)), language)
 
 
@@ -48,6 +34,19 @@ def bullet(found: Found) -> Tags:
 def aside(found: Found) -> Tags:
     """A number or negation that is plainly about something else: "a 45 minute call"."""
     return {"filler": True, "narration": True}
+
+
+def estimate(found: Found) -> Tags:
+    return {"vague": True}
+
+
+def note(found: Found) -> Tags:
+    return {"note": found.get("quoted")}
+
+
+def several(found: Found) -> Tags:
+    apart = {"separate": True} if found.get("separate") else {}
+    return {"kind": found.get("kind"), "plural": True, "how_many": found.get("number")} | apart
 
 
 def not_all(found: Found) -> Tags | None:

@@ -45,15 +45,26 @@ class Job:
 
 
 def find_jobs(message: Message) -> list[Job]:
+    _name_both(message)
     jobs = _segment(message)
     if sum(len(job.accounts) or 1 for job in jobs) > MOST_DOCUMENTS:
         message.problem("too_many", most=MOST_DOCUMENTS)
         return jobs[:1]
     _share_terms(message, jobs)
     if len(jobs) > 1:
-        use(having(message.spans, "separate"))
+        use(span for span in having(message.spans, "separate", "both", "other") if not span.has("kind", "account"))
     jobs = [each for job in jobs for each in _for_each_account(message, job)]
     return [each for job in _completed(jobs) for each in _for_each_period(job)]
+
+
+def _name_both(message: Message) -> None:
+    """ "Both Starks" is a list of the two accounts of that name."""
+    spans = [span for span in message.spans if "filler" not in span]
+    for marker, span in pairwise(spans):
+        if "both" in marker and "account" in span and len(span["account"].ids) == 2:
+            first, second = (replace(span["account"], candidates=(each,)) for each in span["account"].candidates)
+            marker.tags |= {"account": first, "listed": True}
+            span.tags = {"account": second, "listed": True}
 
 
 def _segment(message: Message) -> list[Job]:
@@ -162,7 +173,7 @@ def _for_each_account(message: Message, job: Job) -> list[Job]:
         message.doubt("for_each", *items)
     if together := having(job.spans, "together"):
         message.doubt("for_each", *together)
-    use(having(job.spans, "separate"))
+    use(span for span in having(job.spans, "separate", "both") if "account" not in span)
     copies = [job.copy(*(other for other in job.accounts if other is not own)) for own in job.accounts]
     for copy in copies:
         copy.tags.discard("plural")
@@ -185,7 +196,9 @@ def _completed(jobs: list[Job]) -> list[Job]:
                 owner.add(job.spans)
         elif model := (result[-1] if result else next((each for each in jobs[at:] if each.kind), None)):
             has_content = job.tags.intersection((*CONTENT, "document"))
-            is_repeat = "same" in job.tags or (not has_content and (having(job.spans[:2], "and") or "also" in job.tags))
+            is_repeat = "same" in job.tags or (
+                not has_content and (having(job.spans[:2], "and") or job.tags & {"also", "other"})
+            )
             if is_repeat:
                 own = job.tags.intersection((*CONTENT, *TERMS))
                 job.add(model.copy(*having(model.spans, "account", "buyer_reference", "document", *own)).spans)

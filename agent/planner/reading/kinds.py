@@ -75,7 +75,7 @@ def _settle_denied(message: Message) -> None:
     for clause in clauses(message.spans):
         if not having(clause, "kind"):
             continue
-        if having(clause, "not", "stop_it"):
+        if _is_denied(clause):
             denied.append(clause)
         elif _only_tells(clause):
             told.append(clause)
@@ -104,6 +104,17 @@ def _settle_denied(message: Message) -> None:
         message.doubt("only_told", *told[0][1:])
 
 
+def _is_denied(clause: list[Span]) -> bool:
+    """In "the invoice but not the travel" the negation belongs to the product after it."""
+    markers = having(clause, "not", "stop_it")
+    if not markers or markers[0].start < having(clause, "kind")[-1].start:
+        return bool(markers)
+    ahead = (span for span in clause if span.start > markers[0].start and "filler" not in span)
+    following = next(ahead, None)
+    is_beside_verb = clause[clause.index(markers[0]) - 1].has("kind")
+    return is_beside_verb or following is None or "product" not in following
+
+
 def _only_tells(clause: list[Span]) -> bool:
     opens_question = "auxiliary" in next(
         span for span in clause if not span.has("newline", "stop", "comma", "pause") or span is clause[-1]
@@ -114,7 +125,11 @@ def _only_tells(clause: list[Span]) -> bool:
 def _is_plain_no(clause: list[Span]) -> bool:
     """The negation is about the document itself, not about a product or a detail of it."""
     marker = having(clause, "not", "stop_it")[0]
-    ahead = (span for span in clause if span.start > marker.start and not span.has("filler", "one", "wish", "later"))
+    ahead = (
+        span
+        for span in clause
+        if span.start > marker.start and not span.has("filler", "one", "wish", "later", "account", "period")
+    )
     following = next(ahead, None)
     return not having(clause, "product", "lacking") and (following is None or "kind" in following)
 

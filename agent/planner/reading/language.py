@@ -66,7 +66,13 @@ class Language:
     def inflected(self, word: str) -> Tags | None:
         for base in _bases(word, self.plurals + self.endings):
             tags = self.phrases.get((base,), {})
-            if kept := {tag: value for tag, value in tags.items() if tag in _INFLECTED and len(base) > 3}:
+            if self.compounds and word == base + "s" and tags.keys() & {"kind", "month"}:
+                return tags  # The joint of a compound: "Rechnungsentwurf".
+            if kept := {
+                tag: value
+                for tag, value in tags.items()
+                if tag in _INFLECTED and len(base) > 2 + ("filler" not in tags)
+            }:
                 return kept
         return None
 

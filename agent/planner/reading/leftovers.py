@@ -1,70 +1,98 @@
-"""The words that no reading accounts for, and that could bear on the result."""
+"""The words that no reading accounts for, and that could bear on the result.
 
+A tag bears unless it is listed here, so a new one in a language file can cause a question but never a wrong document.
+"""
+
+from agent.planner.reading.kinds import pieces
 from agent.planner.reading.message import Message
-from agent.planner.reading.spans import Span, clauses, having
+from agent.planner.reading.spans import Span, having, tag_set
 from clerkwell.billing.names import LEGAL_FORMS
 
-_VALUES = {"number", "count", "money", "percent", "reduction", "item", "period", "day", "point", "calendar", "ordinal"}
-_VALUES |= {"due_date", "payment_days", "issue_date", "buyer_reference", "written_in", "e_invoice", "document", "note"}
-_ALWAYS = _VALUES | {"not", "condition", "risk", "vague", "minus", "account", "product", "kind", "quoted", "email"}
-_ALWAYS |= {"without", "omit", "instead_of", "discount", "reference", "due", "currency", "gross", "language", "half"}
-_ALWAYS |= {"alter", "replace", "same", "every", "separate", "disputed", "partial", "rest", "stop_it", "never_mind"}
-_ALWAYS |= {"percent_sign", "make_that", "excess", "either_date", "multiplier", "new_customer"}
+_HARMLESS = tag_set("""
+    letters sign newline bullet stop comma pause dash colon open close mark times row sku number_word suffix
+    and but because also plus with the that them owns one single of out_of for on at as is be auxiliary each
+    please wish yes correction greeting closing narration past already plural customer order draft together
+    charges full total net flat only including away nothing_else no_discount list_price supplied accepted convert
+    unpaid latest adjective crowd event noun unit in_language language_word language_code quarter_sign year_word
+    note_word quantity_word roughly to maybe_account maybe_product numbered_account numbered_product for_all listed dated written how_many
+""")
 # These bear where a document is spoken of, and not in small talk.
-_NEARBY = {"unknown", "trade", "passing", "later", "done", "asking", "or", "country", "town", "month", "elsewhere"}
-_NEARBY |= {"about", "told", "leave"}
+_NEARBY = tag_set("""
+    unknown trade later done asking or country town month elsewhere about told leave per relative edge outdated
+    payment within since between ago address both fact ordinal today yesterday other at_once rest_stands
+""")
+_TELLS = ("narration", "account", "greeting", "closing", "past")
+_LOOKING_BACK = ("passing", "done", "told", "or", "relative", "since", "ago", "ordinal")
 _SPEAKS_OF_IT = ("wish", "please", "price_word", "total", "payment", "charges", "plus", "only", "including", "flat")
 
 
 def leftovers(message: Message, spans: list[Span]) -> list[str]:
     """Each clause's stretch of such words, as it was written."""
-    quotes, is_signed_off = [], False
-    for clause in clauses(spans):
-        is_business = any(span.used and "account" not in span for span in clause) or bool(
-            having(clause, *_SPEAKS_OF_IT)
-        )
-        is_chat = not is_business and bool(having(clause, "narration", "account", "greeting", "closing", "past"))
-        is_signed_off = not is_business and (is_signed_off or bool(having(clause, "closing")))
-        bearing = [
-            span
-            for at, span in enumerate(clause)
-            if not span.used and _bears(message, clause, at, is_chat, is_signed_off)
-        ]
+    # "At the agreed price" asks for something, unless the price is there too.
+    harmless = _HARMLESS | ({"price_word"} if having(spans, "money", "list_price", "full", "asking") else set())
+    kinds = [span for span in having(spans, "kind") if span.used]
+    # Why someone wants a statement, a reminder or a credit cannot change it.
+    gives_reasons = bool(kinds) and all(span["kind"] not in ("invoice", "quote") for span in kinds)
+    quotes, has_begun, is_story, is_signed_off = [], False, False, False
+    for clause in pieces(spans):
+        is_request = bool(having(clause, "kind", *_SPEAKS_OF_IT))
+        has_begun |= is_request or any(span.used for span in clause)
+        goes_on = is_story and "and" in clause[0] and not having(clause[1:2], "the", "one")
+        is_story = not is_request and (not has_begun or goes_on or bool(having(clause, *_TELLS)))
+        is_story |= gives_reasons and clause[-1].end < kinds[-1].start
+        is_signed_off = not is_request and (is_signed_off or bool(having(clause, "closing")))
+        bearing = []
+        for at, span in enumerate(clause):
+            if span.used or _is_empty(span) or (is_signed_off and _signs(message, span)):
+                continue
+            tags = span.tags.keys() - harmless - ({"price_word"} if "charges" in span else set())
+            if not span.has("passing", "unknown") and not tags <= _NEARBY:
+                bears = True
+            elif is_story or (gives_reasons and _is_reason(clause, at, kinds[-1])):
+                bears = bool(tags) and _qualifies_item(clause, at) and not gives_reasons
+            else:
+                bears = bool(tags) and (is_request or "later" in span or not span.has(*_LOOKING_BACK))
+                bears = bears or _is_ordered(clause, at)
+            bearing += [span] if bears or _extends_name(message, clause, at) else []
         if bearing:
             # A negation or condition makes no sense without the rest of its clause.
-            quotes.append(
-                message.quote([*bearing, clause[-1]] if having(bearing, "not", "condition", "without") else bearing)
-            )
+            tail = clause[-1:] if having(bearing, "not", "condition", "without") else []
+            quotes.append(message.quote(bearing + tail))
     return quotes
 
 
-def _bears(message: Message, clause: list[Span], at: int, is_chat: bool, is_signed_off: bool) -> bool:
-    span, neighbours = clause[at], clause[max(0, at - 1) : at + 2]
-    is_capital = message.text[span.start : span.start + 1].isupper()
-    if "filler" in span and "product" not in span:
-        return False
-    if is_signed_off and (span.has("email") or (is_capital and span.has("unknown", "trade", "town", "country"))):
-        return False
-    if not span.has("passing", "unknown") and not _ALWAYS.isdisjoint(span.tags):
-        return True
-    # "Acme Logistics" and "Acme AG" may be other companies than Acme GmbH.
-    if having(neighbours, "account") and (
-        span.key in LEGAL_FORMS
-        or span.has("unknown", "trade")
-        or ("noun" in span and is_capital and at and "account" in clause[at - 1] and not message.language.compounds)
-    ):
-        return True
-    if span.has("noun", "unit") and not is_chat:
-        # "3 gateways and the meeting" orders something.
-        before = [each for each in clause[max(0, at - 3) : at] if not each.has("the", "one", "adjective")]
-        return bool(having(before[-1:], "and", "plus", "only", "including", "bullet")) or (
-            "unit" in span and bool(having(before[-1:], "per", "each"))
-        )
-    if not _NEARBY.isdisjoint(span.tags):
-        return not is_chat and not (span.has("later", "passing", "done", "told", "or") and _is_bare(clause))
-    return False
+def _is_empty(span: Span) -> bool:
+    return span.has("filler", "pause") and not span.has("product", "minus")
 
 
-def _is_bare(clause: list[Span]) -> bool:
-    """Whether the clause only looks back: "closed last week"."""
-    return not having(clause, "later", *_SPEAKS_OF_IT) and not any(span.used for span in clause)
+def _is_reason(clause: list[Span], at: int, kind: Span) -> bool:
+    """What leads up to the request, or follows it with "for" or "as"."""
+    links = having(clause[max(0, at - 6) : at], "for", "as", "about", "with", "and", "to", "kind")[-1:]
+    return "later" not in clause[at] and (clause[at].start < kind.start or bool(having(links, "for", "as", "about")))
+
+
+def _qualifies_item(clause: list[Span], at: int) -> bool:
+    """ "They took 3 gateways on loan"."""
+    nearby = [span for span in clause[max(0, at - 2) : at + 2] if span.used]
+    return clause[at].has("unknown", "trade") and bool(having(nearby, "item", "money", "reduction", "product"))
+
+
+def _signs(message: Message, span: Span) -> bool:
+    return "email" in span or (message.is_capital(span) and span.has("unknown", "trade", "town", "country"))
+
+
+def _extends_name(message: Message, clause: list[Span], at: int) -> bool:
+    """ "Acme Logistics" and "Acme AG" may be other companies than Acme GmbH."""
+    span, before, after = clause[at], having(clause[at - 1 : at], "account"), having(clause[at + 1 : at + 2], "account")
+    if span.key in LEGAL_FORMS and not message.language.phrases.get((span.key,)):
+        return bool(before)
+    if span.has("unknown", "trade"):
+        # Beside a name that has its capital, a word without one is no part of it.
+        return any(message.is_capital(span) or not message.is_capital(name) for name in before + after)
+    return bool(before) and "noun" in span and message.is_capital(span) and not message.language.compounds
+
+
+def _is_ordered(clause: list[Span], at: int) -> bool:
+    """ "3 gateways and the delivery" orders one more thing, whatever it is."""
+    before = [each for each in clause[max(0, at - 3) : at] if not each.has("the", "one", "adjective")]
+    return clause[at].has("noun", "unit") and bool(having(before[-1:], "and", "plus", "only", "including", "bullet"))

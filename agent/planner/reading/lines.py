@@ -6,14 +6,30 @@ from decimal import Decimal
 from agent.planner.reading.amounts import Count, Discount, Money
 from agent.planner.reading.message import Message
 from agent.planner.reading.scanning import word_tags
-from agent.planner.reading.spans import Span, having, sentences, tokenize, unused, use
+from agent.planner.reading.spans import Span, having, tokenize, unused, use
 from clerkwell.tasks.questions import Json
 from tools_mcp.lookups.names import Candidate
 
-_DESCRIBING = ("unknown", "noun", "trade", "quoted", "adjective")
-_BESIDE = ("filler", "comma", "pause", "colon", "open", "close", "times", "net", "gross", "each", "price_word", "is")
-_MEASURES = {"minute", "hour", "day", "week", "month", "quarter", "year", "kg", "tonne", "km", "metre", "litre"}
+_DESCRIBING = ("unknown", "noun", "trade", "quoted", "adjective", "crowd", "event")
+_BESIDE = (
+    "filler",
+    "comma",
+    "pause",
+    "colon",
+    "open",
+    "close",
+    "times",
+    "net",
+    "gross",
+    "each",
+    "price_word",
+    "is",
+    "one",
+    "adjective",
+)
+_MEASURES = {"minute", "hour", "day", "week", "month", "quarter", "year", "kg", "gram", "tonne", "km", "metre", "litre"}
 _REACH = 12
+_LOWEST_LIKELY_PRICE = 20
 
 
 @dataclass(eq=False)
@@ -41,18 +57,22 @@ class Line:
 
 def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Line]:
     """`is_all` says that nothing but lines can make up the document, so that mere words may describe one."""
-    lines = [
-        _item(message, span) for span in unused(spans, "item") if "passing" not in span or _is_ordered(span, spans)
-    ]
+    lines = [_item(message, span) for span in _ordered(spans)]
     by_span = {line.span: line for line in lines}
-    for sentence in sentences(spans):
-        for at, span in enumerate(sentence):
-            if "money" in span and not span.used:
-                nearby = sentence[max(0, at - _REACH) : at][::-1], sentence[at + 1 : at + _REACH]
-                line = _priced(message, span, *nearby, by_span) or _free(message, span, *nearby, is_all and not lines)
-                if line and line.span not in by_span:
-                    by_span[line.span] = line
-                    lines.append(line)
+    for at, span in enumerate(spans):
+        if "money" in span and not span.used:
+            nearby = spans[max(0, at - _REACH) : at][::-1], spans[at + 1 : at + _REACH]
+            before, after = ([each for each in side if each.sentence == span.sentence] for side in nearby)
+            line = (
+                _priced(message, span, before, after, by_span)
+                or _free(message, span, before, after, is_all and not lines)
+                or _priced_below(span, nearby[0], by_span)
+            )
+            if line and line.span not in by_span:
+                by_span[line.span] = line
+                lines.append(line)
+    if len(named := [line.product.id for line in lines if line.product and not line.price]) > len(set(named)):
+        message.doubt("twice", *(line.span for line in lines))
     unpriced = [line for line in lines if not line.price]
     if len(lines) == len(unpriced) == len(loose := unused(spans, "money")) == 1 and "priced" in loose[0]:
         unpriced[0].price = use(loose)[0]["money"]
@@ -61,21 +81,33 @@ def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Lin
     return sorted(lines, key=lambda line: line.span.start)
 
 
-def _is_ordered(span: Span, spans: list[Span]) -> bool:
-    """ "15 seats" is an item beside others or a document, and "3 days" elsewhere is talk."""
-    mention, count = span["item"]
-    return (
-        any(each.clause == span.clause and "kind" in each for each in spans[:200])
-        and count.unit is not None
-        and bool(mention)
+def _ordered(spans: list[Span]) -> list[Span]:
+    """The items, without those that are only told of beside the ones asked for: "they have 20 seats; quote 30"."""
+    asking, telling, hinted = (
+        {span.clause for span in having(spans, *tags)}
+        for tags in (("kind", "wish", "excess"), ("narration", "account", "past", "done", "told"), ("kind",))
     )
+    items = [span for span in unused(spans, "item") if "passing" not in span or span.clause in hinted]
+    if having(spans, "plus", "also") or not any(span.clause in asking for span in items):
+        return items
+    return [span for span in items if span.clause in asking or span.clause not in telling]
+
+
+def _priced_below(price: Span, before: list[Span], lines: dict[Span, Line]) -> Line | None:
+    """ "Unit price: 400" on a line of its own is that of the item above."""
+    line = lines.get(_next_word(before, *_BESIDE, "newline", "stop") or price)
+    if line and line.price is None and "priced" in price:
+        line.price = use([price])[0]["money"]
+    return line
 
 
 def _item(message: Message, span: Span) -> Line:
     mention, count = use([span])[0]["item"]
     product = message.resolve(mention, span)
-    if product.price is None and not count.unit and count.quantity % 1:
-        message.doubt("price_or_quantity", span)
+    if product.price is None and count.is_trailing:
+        if count.quantity == int(count.quantity) and count.quantity < _LOWEST_LIKELY_PRICE:
+            message.doubt("price_or_quantity", span)
+        return Line(span, product, price=Money(count.quantity))
     if count.is_article and _unit_of(message, product) in _MEASURES:
         message.doubt("taken_as_one", span, unit=product.unit)
     _check_unit(message, span, product, count.unit)
@@ -132,6 +164,10 @@ def _is_described(product: Span, nearby: list[Span]) -> bool:
     )
 
 
+def _describes(span: Span) -> bool:
+    return span.has(*_DESCRIBING) and "adjective" not in span
+
+
 def _description(spans: list[Span]) -> list[Span]:
     """The words at the head of the spans that describe something, with the small words between them."""
     run: list[Span] = []
@@ -141,15 +177,13 @@ def _description(spans: list[Span]) -> list[Span]:
         run.append(span)
     while run and not run[-1].has(*_DESCRIBING, "product"):
         run.pop()
-    return run if having(run, *_DESCRIBING) else []
+    return run if any(map(_describes, run)) else []
 
 
 def _free(message: Message, price: Span, before: list[Span], after: list[Span], is_alone: bool) -> Line | None:
     """A line of the words before a price, or of those after "500 for"."""
     skipped = (*_BESIDE, "account", "kind", "number", "count", "one", "wish", "done", "past", "flat", "be")
-    start = next(
-        (at for at, span in enumerate(before) if span.has(*_DESCRIBING) or not span.has(*skipped)), len(before)
-    )
+    start = next((at for at, span in enumerate(before) if _describes(span) or not span.has(*skipped)), len(before))
     lead = next(
         (at for at, span in enumerate(after) if span.has(*_DESCRIBING) or not span.has("filler", "one", "net")), 0
     )
@@ -169,7 +203,7 @@ def _free(message: Message, price: Span, before: list[Span], after: list[Span], 
         line.count = use(counts)[0].tags.get("count") or Count(counts[0]["number"])
     opener = _next_word(outside, "the", "one", "number", "count", "of", "times", "for", "filler", "colon")
     is_listed = opener is None or opener.has("and", "plus", "newline", "kind", "account", "with")
-    is_listed |= opener is not None and "comma" in opener and ("flat" in price or line.count is not None)
+    is_listed |= opener is not None and opener.has("comma", "pause") and ("flat" in price or line.count is not None)
     clause = [span for span in before if span.clause == run[0].clause]
     is_told = having(clause, "narration") and not having([*clause, price], "flat", "kind")
     if not (is_alone or is_listed) or is_told or (line.count and having(run, "product")):
@@ -195,7 +229,8 @@ def _unpriced(message: Message, spans: list[Span]) -> list[Line]:
         if span.has("number", "count") and not span.used and "passing" not in span:
             ahead = spans[at + 1 : at + _REACH]
             if run := _description(ahead[len(_leading(ahead, "of", "times")) :]):
-                use([span, *run])
+                if having(use([span, *run]), "product"):
+                    message.doubt("free_line", span, *run)
                 count = span.tags.get("count") or Count(span["number"])
                 return [Line(span, description=_words(message, run), count=count)]
     return []

@@ -74,7 +74,7 @@ def tag_names(tokens: list[Span], known: Candidates, language: Language) -> list
     split = []
     for token in tokens:
         parts = [] if language.singulars(token.key) & words else compound_parts(token, language)
-        split += parts if parts and ("unknown" not in parts[0] or language.singulars(parts[0].key) & words) else [token]
+        split += parts if parts and (_is_known(parts) or language.singulars(parts[0].key) & words) else [token]
 
     runs: dict[tuple[int, int], list[tuple[Candidate, Fit, bool]]] = defaultdict(list)
     for candidate, hits in _hits(split, known.found, language):
@@ -91,6 +91,13 @@ def tag_names(tokens: list[Span], known: Candidates, language: Language) -> list
     spans = [chosen.get(at, token) for at, token in enumerate(split) if at in chosen or at not in taken]
     _tag_details(spans, language)
     return spans
+
+
+def _is_known(parts: list[Span]) -> bool:
+    """Any kind of discount is a discount, but an "Abschlagsrechnung" is not just a "Rechnung"."""
+    if "discount" in parts[1] and parts[0].has("unknown", "quantity_word", "noun", "number"):
+        parts[0].tags = {"adjective": True}
+    return "unknown" not in parts[0]
 
 
 def _names(candidate: Candidate) -> _Names:
@@ -230,3 +237,7 @@ def _tag_details(spans: list[Span], language: Language) -> None:
             span.tags = {"town": towns[span.key]}
         elif "unit" not in span and span.key and (same := language.singulars(span.key) & units):
             span.tags["unit"] = min(same)
+        elif "unknown" in span and len(span.key) > 5:
+            # Many a unit is nearly the same word in the next language: "canister" and "Kanister".
+            alike = (unit for unit in units for form in language.singulars(span.key) if OSA.distance(unit, form) < 2)
+            span.tags |= {"unit": unit for unit in sorted(alike)[:1]}

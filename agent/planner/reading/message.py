@@ -63,6 +63,9 @@ class Message:
         words = " ".join(self.text[start : min(end, start + _LONGEST_QUOTE)].split())
         return words + "…" * (end > start + _LONGEST_QUOTE)
 
+    def is_capital(self, span: Span) -> bool:
+        return self.text[span.start : span.start + 1].isupper()
+
     def doubt(self, sentence: str, *spans: Span, **values: object) -> None:
         self.doubts.append(self._say(sentence, spans, values))
 
@@ -116,10 +119,9 @@ def scan(text: str, situation: Situation, usual: str | None = None, *, with_name
     known = look_up(text, tokens, language, situation) if with_names else Candidates(found=[], crowded=[])
     spans = join_phrases(tag_names(tokens, known, language), text, language)
     join_split_words(spans, language)
-    # Quotation marks around a name on file only set it off.
-    names = {fold(text[span.start : span.end]) for span in spans if span.has("account", "product", "document")}
-    spans = claim(spans, [each for each in quotations(text) if fold(each[2]["quoted"]) not in names])
+    spans = [span for span in claim(spans, quotations(spans, text)) if "decoration" not in span]
     spans = claim(spans, labelled_codes(spans, text))
-    spans = drop_contrasts(parse([Span(0, 0, "", {"newline": True}), *spans], language, situation.today))
+    bounded = [Span(0, 0, "", {"newline": True}), *spans, Span(len(text), len(text), "", {"stop": True})]
+    spans = drop_contrasts(parse(bounded, language, situation.today))
     number_clauses(spans)
     return Message(text, language, spans, situation, known)

@@ -3,7 +3,9 @@
 from collections.abc import Callable
 
 from agent.planner.reading.amounts import Count, Money
+from agent.planner.reading.dates import Calendar, days_of
 from agent.planner.reading.jobs import Job
+from agent.planner.reading.kinds import pieces
 from agent.planner.reading.lines import Line, read_discounts, read_lines
 from agent.planner.reading.message import Message
 from agent.planner.reading.parties import read_account, read_stranger
@@ -138,6 +140,7 @@ class Order:
         )
 
     def _quote(self) -> None:
+        use(having(self.spans, "asking"))  # "What would ten cost?" is what a quote answers.
         self._need_content("item", self._sale(has_charges=False))
 
     def _from_quote(self) -> None:
@@ -226,9 +229,16 @@ class Order:
         self._state(lines)
         whole, partial = having(spans, "full"), having(spans, "partial", "only")
         if lines:
+            told = {span.clause for span in having(spans, "told")} - {span.clause for span in having(spans, "excess")}
+            if billed := [line.span for line in lines if line.span.clause in told and "share" not in line.span]:
+                message.doubt("two_values", *billed)
             if any(span.clause not in {line.span.clause for line in lines} and "kind" not in span for span in whole):
                 message.doubt("two_values", *whole, lines[0].span)
             use(having(spans, "partial", "unit"))
+            if len(lines) == 1:
+                # "Two were never delivered" is the reason, not a retraction.
+                clause = [span for span in spans if span.clause == lines[0].span.clause]
+                use([] if having(clause, "kind", "wish") else having(clause, "not"))
         elif self.earlier is not None:
             return
         elif unused(partial, "partial") or having(spans, "percent", "reduction", "half", "excess", "rest_stands"):
@@ -276,7 +286,23 @@ class Order:
             self.fields[field] = number
         use(span for span in self.spans if kind in (span.tags.get("about"), span.tags.get("told")))
 
+    def _distant_terms(self) -> None:
+        """ "Date the invoice 30 September", "allow 20 days for payment": a role and its value, apart in one piece."""
+        for piece in pieces(self.spans):
+            values, roles = unused(piece, "day", "count"), having(piece, "due", "payment", "dated")
+            if len(values) != 1 or not roles or any(("dated" in span) != ("dated" in roles[0]) for span in roles):
+                continue
+            value, calendar = values[0], Calendar(self.message.situation.today, day_first=True)
+            if "count" in value:
+                terms = None if "dated" in roles[0] else days_of(value["count"].quantity, value["count"].unit or "")
+            else:
+                terms = {"issue_date": value["day"].end} if "dated" in roles[0] else calendar.due_on(value["written"])
+            if terms and self.kind in ("invoice", "quote") and not having(piece, "past", "done"):
+                value.tags = terms
+                use(roles)
+
     def _terms(self) -> None:
+        self._distant_terms()
         for tag in (*_TERMS[self.kind], "written_in", "note"):
             if stated := use(having(self.spans, tag)):
                 self.fields["language" if tag == "written_in" else tag] = stated[0][tag]
@@ -285,7 +311,7 @@ class Order:
         if "buyer_reference" in self.fields:
             use(having(self.spans, "reference"))
         if self.fields.keys() & {"due_date", "payment_days"}:
-            use(having(self.spans, "due"))
+            use(having(self.spans, "due", "payment"))
         if {"due_date", "payment_days"} <= self.fields.keys():
             start = self.fields.get("issue_date", self.message.situation.today)
             if (self.fields["due_date"] - start).days != self.fields.pop("payment_days"):

@@ -1,5 +1,7 @@
 """Whom a document is for: an account on file, every account, or a customer who is new."""
 
+from itertools import pairwise
+
 from agent.planner.reading.jobs import Job
 from agent.planner.reading.mentions import Fit, Mention
 from agent.planner.reading.message import Message
@@ -31,8 +33,17 @@ def read_account(message: Message, job: Job) -> Candidate | None:
     if not candidates:
         message.problem("two_accounts", *named)
         candidates = list(named[0][tag].candidates)
+    elif any(
+        before[tag].ids < after[tag].ids and having(_between(job.spans, before, after), "and", "other")
+        for before, after in pairwise(named[:9])
+    ):
+        message.problem("two_accounts", *named)
     use(named)
     return message.resolve(Mention(_narrowed(candidates, job.spans), named[0][tag].fit), named[0])
+
+
+def _between(spans: list[Span], before: Span, after: Span) -> list[Span]:
+    return [span for span in spans if before.end <= span.start < after.start and span.clause == after.clause][-3:]
 
 
 def _narrowed(candidates: list[Candidate], spans: list[Span]) -> tuple[Candidate, ...]:
@@ -102,4 +113,4 @@ def _stranger(message: Message, spans: list[Span]) -> list[Span]:
 
 
 def _is_capital(message: Message, spans: list[Span]) -> bool:
-    return bool(spans) and message.text[spans[0].start : spans[0].start + 1].isupper()
+    return bool(spans) and message.is_capital(spans[0])

@@ -12,7 +12,7 @@ from clerkwell.tasks.questions import Option
 def stance(message: Message) -> bool | None:
     """True for a yes and False for a no, whose words are then accounted for. None for neither, or both."""
     spans = message.spans
-    words = [span for span in spans if not span.has("newline", "greeting", "comma", "correction")]
+    words = [span for span in spans if not span.has("newline", "greeting", "comma", "correction", "stop")]
     is_no = (
         bool(words)
         and "no" in words[0]

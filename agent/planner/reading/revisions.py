@@ -33,9 +33,17 @@ def _sort(span: Span) -> str | None:
     return "period" if sort == "point" else sort
 
 
+def _first_word(spans: list[Span], start: int) -> int:
+    return next((at for at, span in enumerate(spans[start:], start) if _sort(span) or not span.has(*_BETWEEN)), 0)
+
+
 def _correct(before: list[Span], earlier: dict[str, list[int]], ahead: list[Span]) -> int:
     """How many spans ahead the correction takes up, or 0 if it is none."""
-    start = next((at for at, span in enumerate(ahead) if _sort(span) or not span.has(*_BETWEEN)), 0)
+    start = _first_word(ahead, 0)
+    if [span for span in ahead[start : start + 1] if "not" in span] and (denied := ahead[start + 1 : start + 2]):
+        # "Oops, not August, September."
+        if any(before[place].tags == denied[0].tags for place in earlier.get(_sort(denied[0]) or "", [])[-1:]):
+            start = _first_word(ahead, start + 2)
     end = next((at for at in range(start, len(ahead)) if ahead[at].has("comma", "stop", "newline")), len(ahead))
     lead, rest = ahead[:start], ahead[start:end]
     # "No gateways" is a negation, and "Sorry, Globex too" an addition.
@@ -63,6 +71,8 @@ def _correct(before: list[Span], earlier: dict[str, list[int]], ahead: list[Span
         return 0
     for place, span in changes.items():
         before[place] = span
+    while before[-1].has("comma", "stop", "pause") and not _sort(before[-1]):
+        before.pop()
     return start + length
 
 
@@ -73,7 +83,7 @@ def drop_contrasts(spans: list[Span]) -> list[Span]:
         if marker.has("not", "instead_of"):
             ahead = enumerate(spans[at + 1 : at + 5], at + 1)
             end = next((index for index, span in ahead if not span.has("filler", "one")), None)
-            if end is not None and spans[end].has(*_CONTRASTED, "language", "list_price"):
+            if end is not None and spans[end].has(*_CONTRASTED, "language", "list_price", "number"):
                 denied[at] = end
     if not denied:
         return spans
@@ -88,6 +98,10 @@ def drop_contrasts(spans: list[Span]) -> list[Span]:
 
 
 def _has_rival(marker: Span, denied: Span, after: list[Span], affirmed: list[Span]) -> bool:
+    # "Not Acme's usual price" and "do not invoice September" deny more than the one word.
+    is_whole = all(span.has("stop", "comma", "newline", "close", "pause", "please") for span in after)
+    if "number" in denied:
+        return "instead_of" in marker and bool(having(affirmed, "money")) and is_whole
     if "list_price" in denied:
         return bool(having(affirmed, "money"))
     sort = next((tag for tag in _CONTRASTED if tag in denied), "written_in")
@@ -95,8 +109,6 @@ def _has_rival(marker: Span, denied: Span, after: list[Span], affirmed: list[Spa
     rivals = [span[sort] for span in having(affirmed, sort)]
     if sort == "period":
         return bool(rivals) and all(each.end < value.start or value.end < each.start for each in rivals)
-    if sort == "account":
-        # "To their subsidiary instead of Acme" names no rival, and "not Acme's usual price" is about something else.
-        is_whole = all(span.has("stop", "comma", "newline", "close", "pause", "please") for span in after)
-        return is_whole and bool(rivals) and all(each.candidates != value.candidates for each in rivals)
+    if sort in ("account", "kind") and not is_whole and (sort == "account" or "not" in marker):
+        return False
     return bool(rivals) and value not in rivals

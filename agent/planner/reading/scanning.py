@@ -1,13 +1,14 @@
 """Tags tokens with what they mean by themselves: words of the language, numbers, and references."""
 
 import re
+from bisect import bisect_left
 from decimal import Decimal
 from functools import lru_cache
 
 from text_to_num import text2num
 
 from agent.planner.reading.language import Language, languages
-from agent.planner.reading.spans import Span, Tags, joined, tokenize
+from agent.planner.reading.spans import Span, Tags, having, joined, tokenize
 from clerkwell.billing.numbering import Numbering
 
 _CODE = re.compile(r"[^\W_]{1,40}(?:[-/_.][^\W_]{1,40}){0,8}")
@@ -17,7 +18,8 @@ _LONGEST_FIGURE = 24
 # People mix languages in keywords. Small words stay with their own: "die" and "on" are words in two.
 _BORROWED = {"kind", "month", "unit", "discount", "draft", "reference", "please", "closing", "greeting", "due", "net"}
 _BORROWED |= {"not", "condition", "risk", "without", "only", "gross"}
-_COMPOUND_TAILS = {"kind", "unit", "charges", "discount", "draft", "price_word", "flat", "noun"}
+_PREFIXES = ("times", "quarter_sign", "half_year", "net", "currency", "reference", "number_word", "month", "kind")
+_COMPOUND_TAILS = {"kind", "unit", "charges", "discount", "draft", "price_word", "flat", "noun", "half", "customer"}
 
 
 def word_tags(token: Span, language: Language) -> Tags:
@@ -29,7 +31,7 @@ def word_tags(token: Span, language: Language) -> Tags:
         return _figure(token["digits"], language)
     if "letters" not in token:
         # Emoji and decoration mean nothing. The signs that do are listed as words.
-        return {"filler": True} if "sign" in token else {}
+        return {"decoration": True} if "sign" in token else {}
     return _unlisted(typed, token.key, language)
 
 
@@ -68,7 +70,7 @@ def tag_words(tokens: list[Span], language: Language) -> None:
     for token in tokens:
         token.tags |= word_tags(token, language)
         if "figure" in token:
-            token.tags = {"letters": token["letters"], "number": Decimal(token["figure"]), "numeral": True}
+            token.tags |= {"number": Decimal(token.tags.pop("figure")), "numeral": True}
 
 
 def join_phrases(spans: list[Span], text: str, language: Language) -> list[Span]:
@@ -76,7 +78,7 @@ def join_phrases(spans: list[Span], text: str, language: Language) -> list[Span]
     result, at = [], 0
     while at < len(spans):
         span = spans[at]
-        length, tags = _phrase_at(spans, at, language) or _numeral_at(spans, at, text, language) or (1, {})
+        length, tags = _phrase_at(spans, at, language) or _numeral_at(spans, at, text, language) or _code_at(spans, at)
         if length > 1:
             span = joined(spans[at : at + length], dict(tags))
         elif "unknown" in span and "product" not in span and (meant := language.misspelt(span.key)):
@@ -102,6 +104,13 @@ def _phrase_at(spans: list[Span], at: int, language: Language) -> tuple[int, Tag
     keys = tuple(span.key for span in spans[at : at + language.longest.get(spans[at].key, 0)])
     lengths = (length for length in range(len(keys), 1, -1) if keys[:length] in language.phrases)
     return next(((length, language.phrases[keys[:length]]) for length in lengths), None)
+
+
+def _code_at(spans: list[Span], at: int) -> tuple[int, Tags]:
+    """ "A40" is one word, unlike "x40" and "EUR40"."""
+    span, following = spans[at], spans[at + 1 : at + 2]
+    is_glued = "letters" in span and any("digits" in each and each.start == span.end for each in following)
+    return (2, {"unknown": True}) if is_glued and not span.has(*_PREFIXES) else (1, {})
 
 
 def _numeral_at(spans: list[Span], at: int, text: str, language: Language) -> tuple[int, Tags] | None:
@@ -165,8 +174,17 @@ def document_numbers(text: str, numbering: Numbering) -> list[tuple[int, int, Ta
     return claims
 
 
-def quotations(text: str) -> list[tuple[int, int, Tags]]:
-    return [(*found.span(), {"quoted": found[1] or found[2]}) for found in _QUOTED.finditer(text)]
+def quotations(spans: list[Span], text: str) -> list[tuple[int, int, Tags]]:
+    """Words to print as they are. Quotation marks around known words, or around the key of a value, only set them off."""
+    starts = [span.start for span in spans]
+    claims: list[tuple[int, int, Tags]] = []
+    for found in _QUOTED.finditer(text):
+        first, end = (bisect_left(starts, each) for each in found.span())
+        is_note = having(spans[max(0, first - 3) : first], "note_word")
+        is_own = having(spans[first:end], "unknown", "noun", "trade", "risk") and not having(spans[first:end], "digits")
+        if is_note or (is_own and (" " in found[0] or not having(spans[end : end + 1], "colon"))):
+            claims.append((*found.span(), {"quoted": found[1] or found[2]}))
+    return claims
 
 
 def labelled_codes(spans: list[Span], text: str) -> list[tuple[int, int, Tags]]:

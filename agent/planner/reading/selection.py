@@ -20,8 +20,13 @@ def read_period(message: Message, spans: list[Span]) -> Period | None:
     if current := [span for span in named if span.clause not in done and "passing" not in span]:
         use(span for span in having(spans, "period", "done", "told") if span.clause in done)
         named = current
-    if not named:
+    # "They signed in August" tells a story.
+    stories = {span.clause for span in having(spans, "past")} - asking
+    if not (named := [span for span in named if span.clause not in stories] or named):
         return None
+    if named[0].clause in stories:
+        message.doubt("story_period", *named)
+    use(having(spans, "both") if len(named) > 1 else [])
     periods = sorted({span["period"] for span in use(named)}, key=lambda each: (each.start, each.end))
     first: Period = periods[0]
     if len(periods) == 2 and first.start == periods[1].start and first.end >= message.situation.today:
@@ -32,8 +37,9 @@ def read_period(message: Message, spans: list[Span]) -> Period | None:
             message.problem("two_periods", *named)
         message.doubt("two_values", *named)
         return narrowest
+    is_range = message.text[named[0].end : named[-1].start] == "-"
     between = [span for span in spans if named[0].end <= span.start < named[-1].start and "period" not in span]
-    if len(periods) > 1 and not (having(between, "and", "plus", "pause") or having(spans, "together")):
+    if len(periods) > 1 and not (having(between, "and", "plus", "pause") or having(spans, "together") or is_range):
         message.doubt("two_values", *named)
     return Period.covering(periods)
 
@@ -63,7 +69,7 @@ def read_selection(message: Message, spans: list[Span]) -> Json:
                 if not having(clause, "period") or having(clause, "with", "plus", "also") or _is_added(clause, product):
                     message.doubt("kept_to", product)
             if role:
-                use([product, *markers, *having(clause, "unit", "or", "leave")])
+                use([product, *markers, *having(clause, "unit", "or", "leave", "both")])
                 chosen[role].append(message.resolve(product["product"], product).id)
             last = role
         last = last if products else None
@@ -97,6 +103,8 @@ def _role(clause: list[Span], product: Span) -> tuple[str | None, list[Span]]:
         before = [span for span in before if span.start > max(earlier, default=-1)]
     own = before + after
     denials, outs = having(own, "not"), having(own, "without", "omit", "away", "disputed")
+    if len(denials) == len(outs) == 1 and "omit" in outs[0] and denials[0].start < outs[0].start < product.start:
+        return "keep", own
     if denials and (outs or having(own, "only")):
         return None, own
     if denials and having(clause, "narration") and not having(clause, "kind", "including", "on"):

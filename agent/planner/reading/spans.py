@@ -44,6 +44,10 @@ class Span:
         return not self.tags.keys().isdisjoint(tags)
 
 
+def tag_set(names: str) -> frozenset[str]:
+    return frozenset(names.split())
+
+
 def tokenize(text: str) -> list[Span]:
     """A span for each word, number and sign, tagged with its shape. Hyphens and apostrophes only part words."""
     return [
