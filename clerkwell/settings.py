@@ -6,6 +6,7 @@ from datetime import date, datetime
 from functools import cache, cached_property
 from pathlib import Path
 from typing import Annotated, Any, Self
+from urllib.parse import urlsplit
 
 import platformdirs
 from pydantic import AfterValidator, Field, SecretStr, ValidationError, model_validator
@@ -37,6 +38,10 @@ def _url(*schemes: str) -> AfterValidator:
     def check(url: str) -> str:
         if url.partition("://")[0] not in schemes:
             raise ValueError(f"must start with {schemes[0]}://")
+        try:
+            _ = urlsplit(url).port
+        except ValueError:  # Its own message could quote a password.
+            raise ValueError("has a malformed host or port") from None
         return url
 
     return AfterValidator(check)

@@ -2,7 +2,6 @@
 
 import json
 import os
-import socket
 import subprocess
 import sys
 import time
@@ -11,6 +10,8 @@ from pathlib import Path
 from uuid import uuid4
 
 import psutil
+
+from agent.embedded.address import listens
 
 CLERKWELL = str(Path(sys.executable).with_name("clerkwell"))
 
@@ -56,12 +57,12 @@ def eventually(look, seconds=30):
 class Service:
     """A long-running command in a home, such as `up`, `serve` or `worker`."""
 
-    def __init__(self, home, *words, port=None, command=(CLERKWELL,), user=None, **settings):
+    def __init__(self, home, *words, port=None, command=(CLERKWELL,), **settings):
         self.port = port
         self.url = f"http://127.0.0.1:{port}"
         self.log_path = home / f"{words[0]}-{uuid4().hex[:6]}.log"
         self._command = [*command, *map(str, words), *(["--port", str(port)] if port else [])]
-        self._options = {"env": environment(home, **settings), "user": user, "stdin": subprocess.DEVNULL}
+        self._options = {"env": environment(home, **settings), "stdin": subprocess.DEVNULL}
 
     def start(self):
         with self.log_path.open("ab") as log:
@@ -94,9 +95,7 @@ class Service:
 
     def _listens(self):
         assert self.process.poll() is None, self.log
-        with suppress(OSError), socket.create_connection(("127.0.0.1", self.port), timeout=1):
-            return True
-        return False
+        return listens(self.port)
 
 
 def is_gone(process):

@@ -1,6 +1,7 @@
 """`python -m workers documents|webhooks [PROCESSES]`: one Celery worker. `clerkwell worker` starts these."""
 
 import gc
+import logging
 import os
 import socket
 import sys
@@ -39,6 +40,7 @@ def run_webhooks() -> None:
 def _work(name: str, *options: str) -> None:
     follow_parent()
     log_to_stderr()
+    logging.getLogger("celery.worker.request").addFilter(_without_traceback)
     setup_logging.connect(lambda **_: None, weak=False)  # Having a receiver keeps Celery from changing the set-up.
     worker_process_init.connect(lambda **_: start_sweeper(), weak=False)
     warnings.filterwarnings("ignore", category=SecurityWarning)  # Its fear for root is pickle, and we take only JSON.
@@ -46,6 +48,12 @@ def _work(name: str, *options: str) -> None:
     celery_app().worker_main(
         ["--quiet", "worker", node, "--without-gossip", "--without-mingle", "--without-heartbeat", *options]
     )
+
+
+def _without_traceback(record: logging.LogRecord) -> bool:
+    """That logger tells of a pool process that ended or ran out of time. Celery's own stack says nothing about why."""
+    record.exc_info = None
+    return True
 
 
 if __name__ == "__main__":

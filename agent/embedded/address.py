@@ -4,7 +4,7 @@ import os
 import socket
 import time
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
 from clerkwell.errors import Conflict
@@ -56,3 +56,9 @@ def as_the_only_up(port: int) -> Iterator[None]:
         _address_file().write_text(settings().public_url)
         stack.callback(_address_file().unlink, missing_ok=True)
         yield
+
+
+def listens(port: int) -> bool:
+    with suppress(OSError), socket.create_connection((LOOPBACK, port), timeout=1):
+        return True
+    return False

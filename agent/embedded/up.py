@@ -1,11 +1,9 @@
 """`clerkwell up`: every part on one machine."""
 
 import os
-import socket
 import sys
-from contextlib import suppress
 
-from agent.embedded.address import LOOPBACK, as_the_only_up, use_address
+from agent.embedded.address import LOOPBACK, as_the_only_up, listens, use_address
 from agent.embedded.home import import_sample, make_missing_keys, write_sample_settings
 from agent.embedded.services import services
 from agent.embedded.supervisor import Child, supervise, workers
@@ -30,15 +28,9 @@ def up(port: int, processes: int, *, demo: bool) -> None:
             nonlocal announced
             for server in servers:
                 server.revive()
-            if not announced and (announced := _listening(port)):
+            if not announced and (announced := listens(port)):
                 print(f"Clerkwell is ready at {settings().public_url}. Its home is {home()}.", file=sys.stderr)
 
         if demo:
             import_sample()
         supervise([front_door, *workers(processes)], look_after)
-
-
-def _listening(port: int) -> bool:
-    with suppress(OSError), socket.create_connection((LOOPBACK, port), timeout=1):
-        return True
-    return False

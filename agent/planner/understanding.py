@@ -7,59 +7,80 @@ from pydantic import ValidationError
 from agent.planner.answers import Progress, take_answer
 from agent.planner.permissions import check_allowed
 from agent.planner.reading import Understood, read, read_on
+from agent.planner.reading.message import scan
+from agent.planner.reading.spans import having
 from agent.planner.situation import Situation
 from clerkwell.errors import InvalidInput, explain
 from clerkwell.tasks.lifecycle import Heard
 from clerkwell.tasks.message import Message
 from clerkwell.tasks.plan import Plan
-from clerkwell.tasks.questions import Json, Pause, unclear
+from clerkwell.tasks.questions import Json, Pause, Question, unclear
 from clerkwell.tasks.request import Request
 
 MAX_REQUESTS = 50
 
 
 def understand(situation: Situation, plan: Plan, heard: Heard, *, preview: bool) -> Progress:
-    """Raises Pause with the next question, or Refusal."""
-    question = plan.question
+    """If the new plan holds a question, the task pauses on it. Raises Refusal."""
     try:
         progress = _progress(situation, plan, heard, preview)
-        requests = [item.request for item in progress.plan.items]
-        if len(requests) > MAX_REQUESTS or (len(requests) > 1 and any(each.is_bill_run for each in requests)):
-            raise InvalidInput(f"One message asks for up to {MAX_REQUESTS} documents, or for one bill run alone.")
+        _check_size(progress.plan)
     except InvalidInput as error:
-        raise Pause(question.again(str(error)) if question else unclear(f"{error} Please send it again.")) from None
+        question = plan.question.again(str(error)) if plan.question else unclear(f"{error} Please send it again.")
+        return _paused(situation, plan, heard.message, question)
+    except Pause as stop:
+        return _paused(situation, plan, heard.message, stop.question)
     check_allowed(situation.caller, progress.plan)
-    changed = [(each.request, each.facts) for each in plan.items] != [
-        (each.request, each.facts) for each in progress.plan.items
-    ]
-    authors = {*plan.authors, heard.sender.name} if changed else plan.authors
+    authors = {*plan.authors, heard.sender.name} if _wanted(progress.plan) != _wanted(plan) else plan.authors
     return progress.but(plan=progress.plan.but(question=None, authors=sorted(authors)))
 
 
 def _progress(situation: Situation, plan: Plan, heard: Heard, preview: bool) -> Progress:
-    question, message = plan.question, heard.message
-    parts = _objects(message)
-    if question is None or (question.reason != "approval" and any("kind" in part for part in parts)):
-        typed = _typed(parts)
-        if not message.text and not typed:
+    question, text, parts = plan.question, heard.message.text, _objects(heard.message)
+    if question is None or _starts_afresh(question, parts):
+        if not text and not parts:
             raise InvalidInput("The message is empty.")
-        understood = (
-            read(message.text, typed, situation)
-            if message.text
-            else Understood(requests=typed, preview=False, decisions=[])
-        )
-        return _replan(plan, understood, question.item if question else None)
+        return _replanned(plan, read(text, _typed(parts), situation), question.item if question else None)
     data = {name: value for part in parts for name, value in part.items()}
     if question.item is None and question.reason != "approval":
-        return _replan(plan, read_on(question, message.text, data, situation), None)
-    if question.reason == "unclear" and not data:
-        return _replan(plan, read(message.text, [], situation), question.item)
-    return take_answer(situation, plan, question, heard.sender, message.text, data, preview=preview)
+        return _replanned(plan, read_on(question, text, data, situation), None)
+    draft = question.reason != "approval" and _asks_for_draft(situation, text)
+    progress = take_answer(situation, plan, question, heard.sender, text, data, preview=preview or draft)
+    return progress.but(preview=draft)
 
 
-def _replan(plan: Plan, understood: Understood, item: int | None) -> Progress:
+def _starts_afresh(question: Question, parts: Sequence[Json]) -> bool:
+    """Whether the answer is a whole request, to be read without regard to the question."""
+    if question.reason == "approval":
+        return False
+    if question.reason == "unclear" and not question.memo and (question.item is None or not parts):
+        return True
+    return any("kind" in part for part in parts)
+
+
+def _replanned(plan: Plan, understood: Understood, item: int | None) -> Progress:
     """A new request stands in for the one that was asked about, and leaves the task's others as they are."""
     return Progress(plan=plan.making(understood.requests, understood.decisions, item), preview=understood.preview)
+
+
+def _paused(situation: Situation, plan: Plan, message: Message, question: Question) -> Progress:
+    """A draft that was asked for holds from now on, whatever the answer turns out to say."""
+    draft = question.reason != "approval" and _asks_for_draft(situation, message.text)
+    return Progress(plan=plan.but(question=question), preview=draft)
+
+
+def _asks_for_draft(situation: Situation, text: str) -> bool:
+    return bool(text and having(scan(text, situation).spans, "draft"))
+
+
+def _check_size(plan: Plan) -> None:
+    several = len(plan.items) > 1
+    if len(plan.items) > MAX_REQUESTS or (several and any(each.request.is_bill_run for each in plan.items)):
+        raise InvalidInput(f"One message asks for up to {MAX_REQUESTS} documents, or for one bill run alone.")
+
+
+def _wanted(plan: Plan) -> list[object]:
+    return [(each.request, each.facts) for each in plan.items]
 
 
 def _objects(message: Message) -> list[Json]:

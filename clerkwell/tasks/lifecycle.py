@@ -154,8 +154,7 @@ def _answer(task: LockedTask, caller: Caller, message: Message) -> None:
         raise InvalidInput("A task cannot become a preview midway. Cancel it, and ask for a preview anew.")
     task.record(Said(sender=caller.name, message=message))
     if problem := _why_not_theirs(task.row, plan, plan.question, caller):
-        statuses = [event.body for event in events_after(task.connection, task.row) if isinstance(event.body, Status)]
-        _ask(task, plan.question.again(problem), statuses[-1].previews)
+        _ask(task, plan.question.again(problem))
     else:
         _resume(task, f"{caller.name} answered.", UNDERSTAND, Heard(sender=caller, message=message))
 
@@ -170,7 +169,10 @@ def _why_not_theirs(task: Task, plan: Plan, question: Question, caller: Caller) 
     return None
 
 
-def _ask(task: LockedTask, question: Question, previews: list[Finished] | None) -> None:
+def _ask(task: LockedTask, question: Question, previews: list[Finished] | None = None) -> None:
+    if question.reason == "approval" and previews is None:  # Asked again, about the same documents.
+        bodies = [event.body for event in events_after(task.connection, task.row)]
+        previews = next(body.previews for body in reversed(bodies) if isinstance(body, Status) and body.previews)
     state = State.AUTH_REQUIRED if question.reason == "grant" else State.INPUT_REQUIRED
     task.move(state, question.spoken, {"reason": question.reason} | question.data, previews)
 

@@ -22,10 +22,14 @@ def understand(work: Work) -> None:
     with work.finishing() as task:
         work.plan = progress.plan
         external_id = next((item.request.external_id for item in work.plan.items if item.request.external_id), None)
-        task.set(plan=work.plan, preview=task.row.preview or progress.preview, external_id=external_id)
+        task.set(
+            plan=work.plan,
+            preview=task.row.preview or progress.preview,
+            external_id=external_id or task.row.external_id,
+        )
         if progress.account:
             _fill_account(task.connection, task.row.seller, progress.account)
-        if question := grant_needed(task.row.caller, work.plan):
+        if question := work.plan.question or grant_needed(task.row.caller, work.plan):
             pause(task, work.plan, question)
         else:
             work.go_on(task, {"problem": progress.problem} if progress.problem else None)
