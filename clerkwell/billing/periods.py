@@ -4,11 +4,14 @@ import calendar
 import re
 from collections.abc import Iterable
 from datetime import date
-from typing import Self
+from typing import Any, Self
 
-from pydantic import model_validator
+from pydantic import GetJsonSchemaHandler, model_validator
+from pydantic_core import CoreSchema
 
 from clerkwell.billing.fields import Day, Model
+
+_MONTH = r"(\d{4})-(0[1-9]|1[0-2])"
 
 
 class Period(Model):
@@ -22,9 +25,13 @@ class Period(Model):
     def _from_month(cls, value: object) -> object:
         if not isinstance(value, str):
             return value
-        if not (found := re.fullmatch(r"(\d{4})-(0[1-9]|1[0-2])", value)):
+        if not (found := re.fullmatch(_MONTH, value)):
             raise ValueError('write a month as "2026-09", or give a start and an end')
         return cls.month(int(found[1]), int(found[2])).model_dump()
+
+    @classmethod
+    def __get_pydantic_json_schema__(cls, core: CoreSchema, handler: GetJsonSchemaHandler) -> dict[str, Any]:
+        return {"anyOf": [handler(core), {"type": "string", "pattern": f"^{_MONTH}$"}]}
 
     @model_validator(mode="after")
     def _in_order(self) -> Self:
