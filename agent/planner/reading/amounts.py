@@ -9,6 +9,7 @@ from agent.planner.reading.patterns import Found
 from agent.planner.reading.spans import Tags
 
 HALF = Decimal("0.5")
+_LOWEST_BARE_SUM = 100
 
 
 @dataclass(frozen=True)
@@ -51,15 +52,18 @@ def thousands(found: Found) -> Tags | None:
 
 
 def ordinal(found: Found) -> Tags | None:
-    return {"ordinal": found.get("digits")} if found.get("digits").isdigit() else None
+    return {"ordinal": found.get("digits"), "numeral": True} if found.get("digits").isdigit() else None
 
 
 def multiple(found: Found) -> Tags:
     count = HALF if found.get("half") else found.get("number") or 1
-    return {"number": Decimal(format((count * Decimal(found.get("multiplier", "thousand"))).normalize(), "f"))}
+    value = Decimal(format((count * Decimal(found.get("multiplier", "thousand"))).normalize(), "f"))
+    return {"number": value} | ({"sum": True} if found.get("thousand") else {})
 
 
 def fraction(found: Found) -> Tags:
+    if hours := found.get("hours"):
+        return _counted(Decimal(hours), "hour")
     whole = found.get("number") or Decimal(found[0][0] == "one" and bool(found.get("and")))
     return _counted(whole + HALF, found.get("unit"))
 
@@ -75,8 +79,14 @@ def percent(found: Found) -> Tags:
     return {"percent": found.get("number") if found.all("number") else Decimal(1)}
 
 
-def money(found: Found) -> Tags:
-    return {"money": Money(found.get("number"), found.get("currency"))}
+def money(found: Found) -> Tags | None:
+    if found.get("cent"):
+        return {"money": Money(found.get("number") / 100)}
+    if found.get("for") and found.get("number") < _LOWEST_BARE_SUM:
+        return None
+    return {
+        "money": Money(found.span("sum")["number"] if found.get("sum") else found.get("number"), found.get("currency"))
+    }
 
 
 def measure(found: Found) -> Tags:
@@ -91,7 +101,8 @@ def _counted(quantity: Decimal, unit: str | None) -> Tags:
 
 def _hint(found: Found) -> Tags:
     """ "15 seats" may be all that is said of a product."""
-    return {"hint": span["maybe_product"] for tag, span in found if tag == "unit" and "maybe_product" in span}
+    unit = found.span("unit").tags if found.get("unit") else {}
+    return {"hint": unit["maybe_product"]} if "maybe_product" in unit else {}
 
 
 def price(found: Found) -> Tags:
@@ -114,10 +125,21 @@ def discount(found: Found) -> Tags:
     return tags | ({"unsure": True} if found.all("number") else {})
 
 
+def fixed_cut(found: Found) -> Tags:
+    """ "At half price" and "free of charge"."""
+    return {
+        "reduction": Discount(Decimal(found.get("cut")), None, on_total=False, product=None),
+        "at": True,
+        "cut": True,
+    }
+
+
 def scope(found: Found) -> Tags:
     stated = found.get("reduction") or Discount(found.get("percent"), None, on_total=False, product=None)
     product = found.get("product")
-    kept = {tag: value for _, span in found for tag, value in span.tags.items() if tag in ("net", "gross", "kind")}
+    kept = {
+        tag: value for _, span in found for tag, value in span.tags.items() if tag in ("net", "gross", "kind", "cut")
+    }
     return kept | {"reduction": Discount(stated.percent, stated.money, on_total=not product, product=product)}
 
 
@@ -131,7 +153,9 @@ def item(found: Found) -> Tags | None:
     unit = min(units - {"piece"} or units, default=None)
     mention = found.get("product", "maybe_product", "hint")
     is_trailing = found[0][0] == "product" and bool(found.all("number")) and not found.get("times")
-    tags = {"item": (mention, Count(stated.quantity, unit, stated.is_article and not unit, is_trailing))}
+    tags: Tags = {"item": (mention, Count(stated.quantity, unit, stated.is_article and not unit, is_trailing))}
+    if found.get("unknown"):  # Perhaps a unit that the language does not list.
+        tags["unsure"] = True
     return tags | {tag: True for _, span in found for tag in ("share", "plus") if tag in span}
 
 

@@ -27,6 +27,7 @@ def read_answer(question: Question, text: str, request: Request, situation: Situ
 
 def _confirmation(answer: Message, request: Request) -> Json:
     agrees = stance(answer)
+    use(having(answer.spans, "again"))  # Drafting asks whether a document is to be made once more.
     changes = read_changes(answer, answer.spans, request)
     differs = amended(answer, request, changes) != [request]
     if agrees is False and not differs:

@@ -15,7 +15,7 @@ def read_changes(message: Message, spans: list[Span], request: Request) -> Json:
     earlier = request.stated()
     changes = Order(message, job, request.kind, earlier).read()
     use(having(spans, "make_that", "same", "alter"))
-    lines: list[Json] = earlier.get("lines", [])  # type: ignore[assignment]
+    lines = [line.model_dump(mode="json", exclude_defaults=True) for line in request.lines]
     if "lines" in changes:
         changes["lines"] = _merged(message, spans, lines, changes["lines"])
     elif len(lines) == 1 and len(figures := unused(spans, "number", "money")) == 1:

@@ -1,8 +1,11 @@
 """Goes on reading after the answer to a question about the message itself."""
 
+import re
+from decimal import Decimal
 from typing import NoReturn
 
 from agent.planner.reading.changes import read_changes
+from agent.planner.reading.jobs import CONTENT, TERMS
 from agent.planner.reading.language import languages
 from agent.planner.reading.leftovers import leftovers
 from agent.planner.reading.message import Gap, Message, scan
@@ -15,6 +18,8 @@ from clerkwell.tasks.questions import Json, Option, Pause, Question
 from clerkwell.tasks.request import Request
 
 _LONGEST_TEXT = 40_000
+_LONGEST_VALUE = 2000
+_FILLERS = {"number": ("number", "count", "item", "one"), "calendar": ("day", "due_date")}
 
 
 def read_on(question: Question, text: str, data: Json, situation: Situation) -> Understood:
@@ -26,23 +31,7 @@ def read_on(question: Question, text: str, data: Json, situation: Situation) -> 
         if agrees not in (None, data["confirm"]):
             _ask_again(question, "yes_and_no")
         agrees = data["confirm"]
-    says_more = having(
-        answer.spans,
-        "account",
-        "item",
-        "period",
-        "number",
-        "money",
-        "payment_days",
-        "due_date",
-        "percent",
-        "reduction",
-        "product",
-        "document",
-        "written_in",
-        "buyer_reference",
-    )
-    if agrees is False and not says_more:
+    if agrees is False and not having(answer.spans, "account", "document", "number", *CONTENT, *TERMS):
         raise Refusal(languages()[question.memo["language"]].say("called_off"), code="declined")
     if _stands_alone(answer) and not agrees:
         return read_message(answer, preview=preview)
@@ -58,7 +47,9 @@ def read_on(question: Question, text: str, data: Json, situation: Situation) -> 
         said = f"{said}\n{text}"
     else:
         _ask_again(question, "reword")
-    message = scan(said[-_LONGEST_TEXT:], situation, question.memo["language"])
+    if len(said) > _LONGEST_TEXT:
+        _ask_again(question, "reword")
+    message = scan(said, situation, question.memo["language"])
     message.chosen = chosen
     return read_message(message, preview=preview)
 
@@ -109,32 +100,37 @@ def _after_choice(question: Question, answer: Message, data: Json) -> tuple[str,
 
 def _filled(question: Question, answer: Message, data: Json) -> str:
     """The first text with each answer written into its gap, and whatever else was said added at the end."""
-    said, rest = question.memo["said"], answer.text
+    said, rest, added = question.memo["said"], answer.text, []
+    mark = languages()[question.memo["language"]].decimal_mark
     gaps = [Gap(**each) for each in question.memo["gaps"]]
-    fillings = {gap.field: str(data[gap.field])[:2000] for gap in gaps if data.get(gap.field) not in (None, "")}
+    fillings = {gap.field: str(data[gap.field])[:_LONGEST_VALUE] for gap in gaps if data.get(gap.field)}
     if not fillings and not rest.strip():
         _ask_again(question, "no_answer")
     for gap in gaps:
         if gap.field not in fillings and gap.start < len(said) and (span := _filling(answer, gap)):
-            fillings[gap.field] = answer.quote([span]).strip() if gap.tag != "number" else _quantity(answer, span)
+            fillings[gap.field] = _words(answer, span)
             rest = rest[: span.start] + " " * (span.end - span.start) + rest[span.end :]
-    added = [fillings[gap.field] for gap in gaps if gap.field in fillings and gap.start == len(said)]
-    for gap in sorted(gaps, key=lambda each: -each.start):
-        if gap.field in fillings and gap.start < len(question.memo["said"]):
-            said = f"{said[: gap.start]} {fillings[gap.field]} {said[gap.end :]}"
+    for gap in sorted((gap for gap in gaps if gap.field in fillings), key=lambda each: -each.start):
+        filling = fillings[gap.field]
+        if gap.tag == "number":
+            # With a 0 added, three decimals cannot be taken for thousands.
+            filling = re.sub(r"(?<=\d)\.(\d{3}\b)?", lambda found: mark + (f"{found[1]}0" if found[1] else ""), filling)
+        if gap.start == len(question.memo["said"]):
+            added.append(filling)
+        else:
+            said = f"{said[: gap.start]} {filling} {said[gap.end :]}"
     return "\n".join(filter(str.strip, [said, *added, rest]))
 
 
 def _filling(answer: Message, gap: Gap) -> Span | None:
-    tags = {"number": ("number", "count", "item", "one"), "calendar": ("day", "due_date")}.get(gap.tag, (gap.tag,))
-    for span in unused(answer.spans, *tags):
-        if "item" not in span or gap.field in (f"quantity_{each.id}" for each in span["item"][0].candidates):
+    for span in unused(answer.spans, *_FILLERS.get(gap.tag, (gap.tag,))):
+        if "unsure" not in span and ("item" not in span or gap.field.removeprefix("quantity_") in span["item"][0].ids):
             return use([span])[0]
     return None
 
 
-def _quantity(answer: Message, span: Span) -> str:
-    if "item" not in span:
-        return answer.quote([span])
-    count = span["item"][1]
-    return f"{count.quantity:f}".replace(".", answer.language.decimal_mark) + f" {count.unit or ''}"
+def _words(answer: Message, span: Span) -> str:
+    """A quantity as typed data would give it, since the answer may be in another language than the request."""
+    if count := span["item"][1] if "item" in span else span.tags.get("count"):
+        return f"{count.quantity:f} {count.unit or ''}"
+    return f"{span.tags.get('number', Decimal(1)):f}" if span.has("number", "one") else answer.quote([span])

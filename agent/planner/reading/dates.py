@@ -154,7 +154,11 @@ class Calendar:
         return {"period": Period(start=self._settled(found.get("point")).latest(self.today).start, end=self.today)}
 
     def due(self, found: Found) -> Tags | None:
-        return self.due_on(found.get("point"))
+        if not (weekday := found.get("weekday")):
+            return self.due_on(found.get("point"))
+        day = self.today + timedelta(days=(int(weekday) - self.today.isoweekday() - 1) % 7 + 1)
+        # People disagree on which Friday "next Friday" is.
+        return {"due_date": day} | ({"unsure": True} if found.get("relative") not in (None, "0") else {})
 
     def due_on(self, point: Point) -> Tags | None:
         if point.day is None:

@@ -22,7 +22,8 @@ def parse(spans: list[Span], language: Language, today: date) -> list[Span]:
     values += [days.edge, days.part, days.range, days.since, days.whole_year]
     values += [amounts.fraction, amounts.percent, amounts.money]
     roles: list[Builder] = [aside, estimate, note, not_all, no_discount, pending, written_in]
-    roles += [days.due, days.dated, days.terms, days.period, several, amounts.share, amounts.discount, amounts.scope]
+    roles += [days.due, days.dated, days.terms, days.period, several, another, amounts.share]
+    roles += [amounts.discount, amounts.fixed_cut, amounts.scope]
     roles += [amounts.price, amounts.measure, amounts.item, amounts.hinted_item]
     return _apply(roles, apply_corrections(_apply(values, spans, language)), language)
 
@@ -49,6 +50,11 @@ def several(found: Found) -> Tags:
     return {"kind": found.get("kind"), "plural": True, "how_many": found.get("number")} | apart
 
 
+def another(found: Found) -> Tags:
+    """ "Two invoices: one for July, one for …"."""
+    return {"another": True, "for": True}
+
+
 def not_all(found: Found) -> Tags | None:
     """ "Do not credit all of it" asks for a credit."""
     return {"kind": "credit_note", "partial": True} if found.get("kind") == "credit_note" else None
@@ -58,9 +64,9 @@ def no_discount(found: Found) -> Tags:
     return {"no_discount": True}
 
 
-def pending(found: Found) -> Tags:
-    """ "Has not been billed yet" asks for an invoice."""
-    return {"kind": found.get("billed")}
+def pending(found: Found) -> Tags | None:
+    """ "Has not been billed yet" may ask for an invoice, unlike "is not yet to be billed"."""
+    return None if any(span.has("be", "wish") for _, span in found) else {"pending": found.get("billed")}
 
 
 def written_in(found: Found) -> Tags:

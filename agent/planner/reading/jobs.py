@@ -70,10 +70,15 @@ def _name_both(message: Message) -> None:
 def _segment(message: Message) -> list[Job]:
     jobs, loose = [Job()], list[Span]()
     for piece in _with_lists(message):
-        if not having(piece, "kind", "account", "document"):
+        is_another = having(piece, "another") and "plural" in jobs[-1].tags and not having(piece, "account")
+        if is_another and jobs[-1].tags.intersection(CONTENT):
+            jobs[-1].add(loose)
+            jobs.append(Job(kind=jobs[-1].kind))
+            loose = []
+        elif not is_another and not having(piece, "kind", "account", "document"):
             loose += piece
             continue
-        if _opens(jobs[-1], piece):
+        elif _opens(jobs[-1], piece):
             # What began this sentence goes with its document. What lies between two in one sentence may be either's.
             own = [span for span in loose if span.sentence == piece[-1].sentence]
             is_shared = jobs[-1].spans[-1].sentence == piece[-1].sentence
@@ -197,12 +202,13 @@ def _completed(jobs: list[Job]) -> list[Job]:
         elif model := (result[-1] if result else next((each for each in jobs[at:] if each.kind), None)):
             has_content = job.tags.intersection((*CONTENT, "document"))
             is_repeat = "same" in job.tags or (
-                not has_content and (having(job.spans[:2], "and") or job.tags & {"also", "other"})
+                not has_content and (having(job.spans[:2], "and") or job.tags & {"also", "other", "number"})
             )
             if is_repeat:
                 own = job.tags.intersection((*CONTENT, *TERMS))
                 job.add(model.copy(*having(model.spans, "account", "buyer_reference", "document", *own)).spans)
                 use(unused(job.spans, "same"))
+                _recount(job)
             job.kind = model.kind if has_content or is_repeat else None
             result.append(job)
         else:
@@ -210,6 +216,15 @@ def _completed(jobs: list[Job]) -> list[Job]:
     for before, after in [*pairwise(result), *pairwise(reversed(result))]:
         after.neighbour = after.neighbour or (before.accounts[0] if before.accounts else before.neighbour)
     return result
+
+
+def _recount(job: Job) -> None:
+    """ "10 gateways for Acme and 15 for Globex"."""
+    items, counts = having(job.spans, "item"), having(job.spans, "number", "count")
+    if len(items) == len(counts) == 1:
+        mention, count = items[0]["item"]
+        stated = use(counts)[0].tags.get("count") or replace(count, quantity=counts[0]["number"])
+        items[0].tags["item"] = mention, stated
 
 
 def _for_each_period(job: Job) -> list[Job]:

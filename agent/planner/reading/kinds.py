@@ -9,12 +9,17 @@ from clerkwell.errors import Refusal
 _FOLLOWING_AN_INVOICE = {"credit_note", "reminder", "statement"}
 
 
-def pieces(spans: list[Span]) -> list[list[Span]]:
-    """Clauses, cut once more before each "and"."""
+def pieces(spans: list[Span], *, at_colon: bool = False) -> list[list[Span]]:
+    """Clauses, cut once more before each "and", and if wished before each colon."""
     result: list[list[Span]] = []
     for span in spans:
         has_words = result and not all(each.has("comma", "stop", "newline", "and") for each in result[-1][-3:])
-        if not result or span.clause != result[-1][-1].clause or ("and" in span and has_words):
+        if (
+            not result
+            or span.clause != result[-1][-1].clause
+            or ("and" in span and has_words)
+            or (at_colon and "colon" in span)
+        ):
             result.append([])
         result[-1].append(span)
     return result
@@ -25,6 +30,9 @@ def settle_kinds(message: Message) -> None:
     spans = message.spans
     for clause in clauses(spans):
         _settle_participles(clause)
+        if having(clause, "kind") and not _is_asking(clause):
+            use(having(clause, "asking"))
+    _settle_pending(message)
     _refuse_alteration(message)
     _settle_denied(message)
     cut = pieces(spans)
@@ -53,9 +61,24 @@ def _demote(spans: list[Span], kind: str | None = None) -> None:
 
 def _settle_participles(clause: list[Span]) -> None:
     """ "Should be billed" asks for an invoice, and "was billed" tells of one."""
-    is_wish = having(clause, "wish", "be") and not having(clause, "past")
-    for span in having(clause, "billed"):
-        span.tags["kind" if is_wish else "told"] = span.tags.pop("billed")
+    is_wish, is_past = bool(having(clause, "wish")), bool(having(clause, "past"))
+    for at, span in enumerate(clause):
+        if "billed" in span:
+            is_asked = (is_wish or having(clause[max(0, at - 2) : at + 2], "be")) and not is_past
+            span.tags["kind" if is_asked else "told"] = span.tags.pop("billed")
+
+
+def _settle_pending(message: Message) -> None:
+    """What has not been done is asked for, if nothing else is and the words around it do not forbid it."""
+    asked = _kinds(message.spans)
+    for clause in clauses(message.spans):
+        for span in having(clause, "pending"):
+            if having(clause, "wish", "be"):
+                span.tags = {"kind": span["pending"], "not": True}
+            elif asked <= {span["pending"]}:
+                span.tags = {"kind": span["pending"]}
+                if not asked and not having(message.spans, "wish"):
+                    message.doubt("only_told", *clause[1:])
 
 
 def _refuse_alteration(message: Message) -> None:
@@ -92,21 +115,21 @@ def _settle_denied(message: Message) -> None:
         if not asked:
             for span in having(clause, "not"):
                 span.tags = {"risk": True}  # So that no product can take it for an exclusion.
-        elif not _kinds(clause) & asked:
-            use(having(clause, "not", "later", "period"))
+        elif not _kinds(clause) & asked and _is_plain_no(clause):
+            use(having(clause, "not", "never_mind", "later", "period"))
             for span in having(clause, "kind"):
                 span.tags = {"filler": True}
     for clause in told if asked else []:
         use(having(clause, "past", "asking"))
         if not _kinds(clause) & asked or having(clause, "document"):
             _demote(clause)
-    if not asked and told and having(message.spans, "wish") and not any(having(each, "asking") for each in told):
+    if not asked and told:
         message.doubt("only_told", *told[0][1:])
 
 
 def _is_denied(clause: list[Span]) -> bool:
     """In "the invoice but not the travel" the negation belongs to the product after it."""
-    markers = having(clause, "not", "stop_it")
+    markers = having(clause, "not", "stop_it", "never_mind")
     if not markers or markers[0].start < having(clause, "kind")[-1].start:
         return bool(markers)
     ahead = (span for span in clause if span.start > markers[0].start and "filler" not in span)
@@ -115,23 +138,35 @@ def _is_denied(clause: list[Span]) -> bool:
     return is_beside_verb or following is None or "product" not in following
 
 
+def _is_asking(clause: list[Span]) -> bool:
+    """ "What did we bill" asks a question, and "bill what we did" does not."""
+    return "asking" in having(clause, "asking", "kind")[0]
+
+
 def _only_tells(clause: list[Span]) -> bool:
     opens_question = "auxiliary" in next(
         span for span in clause if not span.has("newline", "stop", "comma", "pause") or span is clause[-1]
     )
-    return not having(clause, "wish") and (opens_question or bool(having(clause, "asking", "done")))
+    is_owed = having(clause, "unpaid") and _kinds(clause) == {"invoice"} and not having(clause, "charges", "item")
+    return not having(clause, "wish") and (
+        opens_question
+        or bool(is_owed and not _is_new(clause, "invoice"))
+        or bool(having(clause, "done"))
+        or _is_asking(clause)
+    )
 
 
 def _is_plain_no(clause: list[Span]) -> bool:
     """The negation is about the document itself, not about a product or a detail of it."""
-    marker = having(clause, "not", "stop_it")[0]
+    marker = having(clause, "not", "stop_it", "never_mind")[0]
     ahead = (
         span
         for span in clause
         if span.start > marker.start and not span.has("filler", "one", "wish", "later", "account", "period")
     )
     following = next(ahead, None)
-    return not having(clause, "product", "lacking") and (following is None or "kind" in following)
+    is_lacking = "lacking" in marker and not having(clause, "wish")
+    return not is_lacking and not having(clause, "product") and (following is None or "kind" in following)
 
 
 def _is_new(piece: list[Span], kind: str) -> bool:

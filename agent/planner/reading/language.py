@@ -10,20 +10,23 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from agent.planner.reading.patterns import Pattern
-from agent.planner.reading.spans import Span, Tags, tokenize
+from agent.planner.reading.spans import Span, Tags, tag_set, tokenize
 
 UMLAUTS = str.maketrans({"ä": "ae", "ö": "oe", "ü": "ue"})
 
 _FOLDER = files(__package__) / "languages"
 _COMMON = "common"
 # An ending changes what the other kinds of word mean: "bill" asks for something, and "billed" does not.
-_INFLECTED = {"filler", "noun", "trade", "risk", "unit", "wish", "accepted", "disputed", "alter", "charges", "discount"}
-_INFLECTED |= {"country", "language", "unpaid", "adjective", "full", "order", "narration", "vague", "elsewhere"}
+_DECLINED = tag_set(
+    "noun trade unit charges discount country language unpaid adjective full order narration vague crowd"
+)
+_CONJUGATED = tag_set("filler risk wish accepted disputed alter elsewhere omit")
 _KEYWORDS = {"kind", "billed", "month", "discount", "draft", "please", "language", "period_word", "due"}
 
 
 class Language:
-    def __init__(self, code: str, own: dict[str, Any], common: dict[str, Any]) -> None:
+    def __init__(self, code: str, data: dict[str, dict[str, Any]]) -> None:
+        own, common = data[code], data[_COMMON]
         self.code = code
         self.decimal_mark: str = own["decimal_mark"]
         self.day_first: bool = own["day_first"]
@@ -41,6 +44,10 @@ class Language:
         self.accented: dict[str, Tags] = {}
         self.split: dict[tuple[str, str], Tags] = {}
         self._learn([*_entries(common["words"]), *_entries(own["words"])])
+        # A negation or condition bears in whichever language it is slipped in.
+        for phrase, tag, _ in (entry for other in data.values() for entry in _entries(other["words"])):
+            if tag in ("not", "condition") and "…" not in phrase:
+                self.phrases.setdefault(tuple(token.key for token in tokenize(phrase)), {tag: True})
         self.longest = {phrase[0]: len(phrase) for phrase in sorted(self.phrases, key=len)}
         self._keywords = [key[0] for key, tags in self.phrases.items() if len(key) == 1 and tags.keys() & _KEYWORDS]
 
@@ -64,22 +71,21 @@ class Language:
         return {word, *_bases(word, self.plurals)}
 
     def inflected(self, word: str) -> Tags | None:
+        singulars = self.singulars(word)
         for base in _bases(word, self.plurals + self.endings):
             tags = self.phrases.get((base,), {})
             if self.compounds and word == base + "s" and tags.keys() & {"kind", "month"}:
                 return tags  # The joint of a compound: "Rechnungsentwurf".
-            if kept := {
-                tag: value
-                for tag, value in tags.items()
-                if tag in _INFLECTED and len(base) > 2 + ("filler" not in tags)
-            }:
+            allowed = _DECLINED | _CONJUGATED if base in singulars else _CONJUGATED
+            kept = {tag: value for tag, value in tags.items() if tag in allowed}
+            if kept and (len(base) > 3 or "filler" not in kept):
                 return kept
         return None
 
     def misspelt(self, word: str) -> Tags | None:
         """A keyword with one slip. In a short word only a swap counts, since another letter makes another word."""
         for keyword, _, _ in process.extract(word, self._keywords, scorer=OSA.distance, score_cutoff=1):
-            if len(keyword) > 6 or (len(keyword) > 3 and sorted(keyword) == sorted(word)):
+            if (len(keyword) > 6 and keyword[0] == word[0]) or (len(keyword) > 3 and sorted(keyword) == sorted(word)):
                 return self.phrases[keyword,]
         return None
 
@@ -104,7 +110,7 @@ def _entries(words: dict[str, Any]) -> Iterator[tuple[str, str, Any]]:
 @cache
 def languages() -> dict[str, Language]:
     data = {file.name.removesuffix(".toml"): tomllib.loads(file.read_text("utf-8")) for file in _FOLDER.iterdir()}
-    return {code: Language(code, own, data[_COMMON]) for code, own in sorted(data.items()) if code != _COMMON}
+    return {code: Language(code, data) for code in sorted(data) if code != _COMMON}
 
 
 def language_of(tokens: Sequence[Span], usual: str) -> Language:

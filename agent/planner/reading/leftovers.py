@@ -14,12 +14,13 @@ _HARMLESS = tag_set("""
     please wish yes correction greeting closing narration past already plural customer order draft together
     charges full total net flat only including away nothing_else no_discount list_price supplied accepted convert
     unpaid latest adjective crowd event noun unit in_language language_word language_code quarter_sign year_word
-    note_word quantity_word roughly to maybe_account maybe_product numbered_account numbered_product for_all listed dated written how_many
+    note_word quantity_word roughly to maybe_account maybe_product numbered_account numbered_product
+    for_all listed dated written how_many another make_that during
 """)
 # These bear where a document is spoken of, and not in small talk.
 _NEARBY = tag_set("""
     unknown trade later done asking or country town month elsewhere about told leave per relative edge outdated
-    payment within since between ago address both fact ordinal today yesterday other at_once rest_stands
+    payment within since between ago address both fact ordinal today yesterday other at_once again rest_stands weekday
 """)
 _TELLS = ("narration", "account", "greeting", "closing", "past")
 _LOOKING_BACK = ("passing", "done", "told", "or", "relative", "since", "ago", "ordinal")
@@ -34,7 +35,7 @@ def leftovers(message: Message, spans: list[Span]) -> list[str]:
     # Why someone wants a statement, a reminder or a credit cannot change it.
     gives_reasons = bool(kinds) and all(span["kind"] not in ("invoice", "quote") for span in kinds)
     quotes, has_begun, is_story, is_signed_off = [], False, False, False
-    for clause in pieces(spans):
+    for clause in pieces(spans, at_colon=True):
         is_request = bool(having(clause, "kind", *_SPEAKS_OF_IT))
         has_begun |= is_request or any(span.used for span in clause)
         goes_on = is_story and "and" in clause[0] and not having(clause[1:2], "the", "one")
@@ -51,7 +52,11 @@ def leftovers(message: Message, spans: list[Span]) -> list[str]:
             elif is_story or (gives_reasons and _is_reason(clause, at, kinds[-1])):
                 bears = bool(tags) and _qualifies_item(clause, at) and not gives_reasons
             else:
-                bears = bool(tags) and (is_request or "later" in span or not span.has(*_LOOKING_BACK))
+                bears = (
+                    bool(tags)
+                    and not _names_occasion(clause, at)
+                    and (is_request or "later" in span or not span.has(*_LOOKING_BACK))
+                )
                 bears = bears or _is_ordered(clause, at)
             bearing += [span] if bears or _extends_name(message, clause, at) else []
         if bearing:
@@ -69,6 +74,14 @@ def _is_reason(clause: list[Span], at: int, kind: Span) -> bool:
     """What leads up to the request, or follows it with "for" or "as"."""
     links = having(clause[max(0, at - 6) : at], "for", "as", "about", "with", "and", "to", "kind")[-1:]
     return "later" not in clause[at] and (clause[at].start < kind.start or bool(having(links, "for", "as", "about")))
+
+
+def _names_occasion(clause: list[Span], at: int) -> bool:
+    """ "For their dealer conference": the unknown word only says what sort of harmless thing."""
+    before = [
+        span for span in clause[max(0, at - 4) : at] if not span.has("the", "one", "owns", "adjective", "account")
+    ]
+    return "unknown" in clause[at] and bool(having(clause[at + 1 : at + 2], "noun") and having(before[-1:], "for"))
 
 
 def _qualifies_item(clause: list[Span], at: int) -> bool:

@@ -11,6 +11,7 @@ from clerkwell.tasks.questions import Json
 from tools_mcp.lookups.names import Candidate
 
 _DESCRIBING = ("unknown", "noun", "trade", "quoted", "adjective", "crowd", "event")
+_JOINING = ("product", "unit", "charges")  # Words that describe only beside others.
 _BESIDE = (
     "filler",
     "comma",
@@ -28,6 +29,14 @@ _BESIDE = (
     "adjective",
 )
 _MEASURES = {"minute", "hour", "day", "week", "month", "quarter", "year", "kg", "gram", "tonne", "km", "metre", "litre"}
+_FACTORS: dict[tuple[str | None, str | None], tuple[int, int]] = {
+    ("minute", "hour"): (1, 60),
+    ("hour", "minute"): (60, 1),
+    ("gram", "kg"): (1, 1000),
+    ("tonne", "kg"): (1000, 1),
+    ("kg", "tonne"): (1, 1000),
+    ("year", "month"): (12, 1),
+}
 _REACH = 12
 _LOWEST_LIKELY_PRICE = 20
 
@@ -110,6 +119,10 @@ def _item(message: Message, span: Span) -> Line:
         return Line(span, product, price=Money(count.quantity))
     if count.is_article and _unit_of(message, product) in _MEASURES:
         message.doubt("taken_as_one", span, unit=product.unit)
+    own = _unit_of(message, product)
+    if factor := _FACTORS.get((count.unit, own)):
+        converted = count.quantity * factor[0] / factor[1]
+        count = Count(Decimal(f"{converted.normalize():f}"), own) if converted == round(converted, 4) else count
     _check_unit(message, span, product, count.unit)
     return Line(span, product, count=count)
 
@@ -148,12 +161,18 @@ def _priced(
             line.price = use([price])[0]["money"]
             if line.product and line.price:
                 _check_unit(message, price, line.product, line.price.unit)
-                if not line.count and line.price.basis == "each" and line.price.unit:
-                    message.lack(
-                        f"quantity_{line.product.id}", "number", (owner.start, owner.start), name=line.product.name
-                    )
+                if not line.count and line.price.basis != "total":
+                    _check_single(message, line, line.product, line.price)
             return line
     return None
+
+
+def _check_single(message: Message, line: Line, product: Candidate, price: Money) -> None:
+    """A price without a quantity is plain for travel costs, but not for what has a price of its own."""
+    if price.unit or (price.basis and _unit_of(message, product) in _MEASURES):
+        message.lack(f"quantity_{product.id}", "number", (line.span.start, line.span.start), name=product.name)
+    elif product.price is not None:
+        message.doubt("taken_as_one", line.span, unit=product.unit or product.name)
 
 
 def _is_described(product: Span, nearby: list[Span]) -> bool:
@@ -172,10 +191,10 @@ def _description(spans: list[Span]) -> list[Span]:
     """The words at the head of the spans that describe something, with the small words between them."""
     run: list[Span] = []
     for span in spans:
-        if span.used or not (span.has(*_DESCRIBING, "product") or (run and span.has("of", "the", "unit"))):
+        if span.used or not (span.has(*_DESCRIBING, *_JOINING) or (run and span.has("of", "the"))):
             break
         run.append(span)
-    while run and not run[-1].has(*_DESCRIBING, "product"):
+    while run and not run[-1].has(*_DESCRIBING, *_JOINING):
         run.pop()
     return run if any(map(_describes, run)) else []
 
@@ -258,7 +277,7 @@ def read_discounts(message: Message, spans: list[Span], lines: list[Line], *, ha
     for at, span in enumerate(spans):
         before = spans[max(0, at - _REACH) : at][::-1]
         if span.has("no_discount", "list_price"):
-            if line := by_span.get(_next_word(before, *_BESIDE) or span):
+            if line := by_span.get(_next_word(before, *_BESIDE, "money") or span):
                 line.is_closed = True
             else:
                 denials += having([span], "no_discount")
@@ -270,7 +289,7 @@ def read_discounts(message: Message, spans: list[Span], lines: list[Line], *, ha
         line = _discounted(message, span, discount, before, spans[at + 1 : at + 4], by_span, len(stated), has_charges)
         if line and discount.percent is not None and line.discount is None:
             line.discount = discount.percent
-        elif line or discount.product:
+        elif line or discount.product or ("cut" in span and (has_charges or len(lines) > 1 or discount.percent == 100)):
             span.used = False
         else:
             whole.append((span, discount))

@@ -12,7 +12,7 @@ from rapidfuzz.distance import OSA
 
 from agent.planner.reading.language import UMLAUTS, Language
 from agent.planner.reading.scanning import compound_parts
-from agent.planner.reading.spans import Span, Tags, joined, tokenize
+from agent.planner.reading.spans import Span, Tags, having, joined, tokenize
 from agent.planner.situation import Situation
 from clerkwell.billing.names import LEGAL_FORMS, fold
 from tools_mcp.lookups.names import Candidate, Candidates, find_candidates
@@ -23,6 +23,7 @@ _NAMING = ("unknown", "noun", "trade", "unit", "risk", "adjective", "country", "
 
 
 class Fit(IntEnum):
+    CROWDED = -1  # So many names hold these words that not all were looked up.
     TYPO = 0
     VAGUE = 1  # Only words that many names could hold.
     PART = 2
@@ -80,7 +81,8 @@ def tag_names(tokens: list[Span], known: Candidates, language: Language) -> list
     for candidate, hits in _hits(split, known.found, language):
         for start, end in _runs(split, candidate, hits):
             fit, outranks = _fit(split[start:end], [hits.get(at) for at in range(start, end)], candidate, known.crowded)
-            runs[start, end].append((candidate, fit, outranks))
+            if fit != Fit.CROWDED:
+                runs[start, end].append((candidate, fit, outranks))
 
     taken: set[int] = set()
     chosen = {}
@@ -135,7 +137,11 @@ def _hits(
             for form, _, _ in process.extract(token.key, forms, scorer=OSA.distance, score_cutoff=slips):
                 for index, word in holders[form]:
                     hits[index][at] = word, False
-        owns = token.key.endswith("s") and any(each.has("kind", "month", "charges") for each in tokens[at + 1 : at + 3])
+        # An added "s" makes another name, except in "Müllers Rechnung" and "both Novas".
+        is_owner = language.compounds and having(
+            tokens[at + 1 : at + 2], "kind", "month", "charges", "relative", "unpaid"
+        )
+        owns = token.key.endswith("s") and bool(is_owner or having(tokens[at - 1 : at], "both"))
         for form in sorted(language.singulars(token.key), key=len):
             for index, word in holders.get(form, ()):
                 if found[index].kind == "product" or form == token.key or (owns and form == token.key[:-1]):
@@ -166,7 +172,7 @@ def _runs(tokens: list[Span], candidate: Candidate, hits: dict[int, _Hit]) -> It
             groups.append([at])
     for group in groups:
         if not _spells([hits[at][0] for at in group], candidate):
-            while group and "filler" in tokens[group[-1]] and not is_free(group[-1]):
+            while group and tokens[group[-1]].has("filler", "and") and not is_free(group[-1]):
                 group.pop()
             while group and tokens[group[0]].has("filler", "sign"):
                 group.pop(0)
@@ -190,11 +196,11 @@ def _fit(run: list[Span], hits: list[_Hit | None], candidate: Candidate, crowded
         return Fit.WHOLE, True
     keys = [token.key for token in run if "sign" not in token]
     if all(each in crowded for each in (*keys, " ".join(keys))):
-        return Fit.VAGUE, False
+        return Fit.CROWDED, False
     if _spells(words, candidate):
         return Fit.WHOLE, False
     telling = ("unknown", "noun", "trade") if candidate.kind == "product" else ("unknown",)
-    is_telling = any(token.has(*telling) and token.key not in LEGAL_FORMS for token in run)
+    is_telling = any(token.has(*telling) and "charges" not in token and token.key not in LEGAL_FORMS for token in run)
     leads = len(words) > 1 and any(name[:2] == words[:2] for name in _names(candidate).spelt)
     return Fit.PART if is_telling or leads else Fit.VAGUE, False
 
@@ -240,4 +246,5 @@ def _tag_details(spans: list[Span], language: Language) -> None:
         elif "unknown" in span and len(span.key) > 5:
             # Many a unit is nearly the same word in the next language: "canister" and "Kanister".
             alike = (unit for unit in units for form in language.singulars(span.key) if OSA.distance(unit, form) < 2)
-            span.tags |= {"unit": unit for unit in sorted(alike)[:1]}
+            if unit := min(alike, default=None):
+                span.tags["unit"] = unit

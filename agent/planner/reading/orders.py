@@ -157,6 +157,12 @@ class Order:
             ]
             if len(described) == len(quoted):
                 use(described)
+        if not self.job.tags & {"only", "without", "omit", "not", "rest", "plus"}:
+            use(
+                span
+                for span in having(spans, "product", "both")
+                if span.clause not in {each.clause for each in having(spans, "kind")}
+            )
         if self._sale(has_charges=True):
             message.doubt("beside_quote", *having(spans, "item", "money"))
 
@@ -229,16 +235,30 @@ class Order:
         self._state(lines)
         whole, partial = having(spans, "full"), having(spans, "partial", "only")
         if lines:
-            told = {span.clause for span in having(spans, "told")} - {span.clause for span in having(spans, "excess")}
+            told = {span.clause for span in having(spans, "told")}
+            told -= {span.clause for span in having(spans, "excess", "not")}
             if billed := [line.span for line in lines if line.span.clause in told and "share" not in line.span]:
                 message.doubt("two_values", *billed)
-            if any(span.clause not in {line.span.clause for line in lines} and "kind" not in span for span in whole):
+            is_sum = any(not line.product for line in lines)
+            if (
+                is_sum
+                and len(lines) > 1
+                and any(not line.span.has("unknown", "noun", "trade", "item", "product") for line in lines)
+            ):
+                message.doubt("two_values", *(line.span for line in lines))
+            own = {line.span.clause for line in lines}
+            if any(is_sum or (span.clause not in own and "kind" not in span) for span in whole):
                 message.doubt("two_values", *whole, lines[0].span)
             use(having(spans, "partial", "unit"))
             if len(lines) == 1:
                 # "Two were never delivered" is the reason, not a retraction.
                 clause = [span for span in spans if span.clause == lines[0].span.clause]
-                use([] if having(clause, "kind", "wish") else having(clause, "not"))
+                denials = [
+                    span
+                    for span in having(clause, "not")
+                    if span.start > lines[0].span.start or "told" in self.job.tags
+                ]
+                use(denials if len(denials) == 1 and not having(clause, "kind", "wish", "excess") else [])
         elif self.earlier is not None:
             return
         elif unused(partial, "partial") or having(spans, "percent", "reduction", "half", "excess", "rest_stands"):
@@ -273,7 +293,9 @@ class Order:
 
     def _reminder(self) -> None:
         spans = self.spans
-        use(having(spans, "about", "told", "past", "done", "unpaid"))
+        use(having(spans, "about", "told", "past", "done", "unpaid", "payment"))
+        if having(spans, "past", "unpaid"):
+            use(having(spans, "due"))
         if named := numbers(spans, "invoice"):
             self.fields["invoices"] = named
             use(having(spans, "period"))

@@ -45,7 +45,7 @@ class Pattern:
     def __init__(self, source: str) -> None:
         self.elements = [
             _Element(tuple(part.strip("!>?*").split("|")), part[-1] in "?*", _LOOKS.get(part[0]))
-            for part in source.replace("~", "filler|colon*").split()
+            for part in source.replace("~", "filler|colon|dash*").split()
             for _ in range(_MOST_REPEATS if part.endswith("*") else 1)
         ]
         self.needs = [set(each.choices) for each in self.elements if not each.optional and each.ahead is not False]

@@ -57,12 +57,6 @@ def pick(message: Message, options: Sequence[Option]) -> str | None:
 def _meant(message: Message, span: Span, options: Sequence[Option], labels: dict[str, set[str]]) -> set[str]:
     if "country" in span:
         return {each.id for each in options if each.label.endswith(f", {span['country']}")}
-    if "latest" in span or span.tags.get("relative") == "-1":
-        return (
-            set()
-            if options[0].label[-3:].isupper() and "," in options[0].label and "-" in options[0].label
-            else {options[-1].id}
-        )
     place = str(span.tags.get("ordinal") or span.tags.get("number") or "")
     if place.isdigit() and 0 < int(place) <= len(options):
         return {options[int(place) - 1].id}

@@ -9,6 +9,7 @@ _VALUES = ("percent", "money", "point", "period", "number", "language", "buyer_r
 _CORRECTED = (*_VALUES, "account", "product", "document", "kind")
 _CONTRASTED = ("kind", "written_in", "period", "account", "money", "reduction", "percent", "payment_days", "due_date")
 _BETWEEN = ("filler", "comma", "stop", "pause", "newline", "colon", "correction", "no")
+_BEFORE_CONTRAST = ("comma", "pause", "but", "and", "open", "stop", "newline", "kind", "period", "written_in")
 _REACH = 12
 
 
@@ -40,9 +41,9 @@ def _first_word(spans: list[Span], start: int) -> int:
 def _correct(before: list[Span], earlier: dict[str, list[int]], ahead: list[Span]) -> int:
     """How many spans ahead the correction takes up, or 0 if it is none."""
     start = _first_word(ahead, 0)
-    if [span for span in ahead[start : start + 1] if "not" in span] and (denied := ahead[start + 1 : start + 2]):
-        # "Oops, not August, September."
-        if any(before[place].tags == denied[0].tags for place in earlier.get(_sort(denied[0]) or "", [])[-1:]):
+    if having(ahead[start : start + 1], "not") and start + 1 < len(ahead):
+        denied = ahead[start + 1]  # "Oops, not August, September."
+        if any(before[place].tags == denied.tags for place in earlier.get(_sort(denied) or "", [])[-1:]):
             start = _first_word(ahead, start + 2)
     end = next((at for at in range(start, len(ahead)) if ahead[at].has("comma", "stop", "newline")), len(ahead))
     lead, rest = ahead[:start], ahead[start:end]
@@ -51,14 +52,15 @@ def _correct(before: list[Span], earlier: dict[str, list[int]], ahead: list[Span
     if not is_marked or having(ahead[:end], "also", "plus") or having(lead, "at"):
         return 0
 
-    changes, length = {}, 0
+    changes: dict[int, Span] = {}
+    length = 0
     for offset, span in enumerate(rest):
         places = earlier.get(sort, []) if (sort := _sort(span)) else []
         if not places and not (length and span.has("unit", "of", "times")):
             break
         if places:
             is_near = all(each.has("product", "unit", "of", *_BETWEEN) for each in before[places[-1] + 1 :][:_REACH])
-            if len(places) > 1 and not is_near:
+            if (len(places) > 1 and not is_near) or places[-1] in changes:
                 return 0
             is_plain = having(lead, "make_that") or (is_near and not having(lead, "narration"))
             changes[places[-1]] = (
@@ -80,7 +82,7 @@ def drop_contrasts(spans: list[Span]) -> list[Span]:
     """Drop "not X" and "instead of X" where the text gives another value of that sort, which X is no part of."""
     denied = {}
     for at, marker in enumerate(spans):
-        if marker.has("not", "instead_of"):
+        if "instead_of" in marker or ("not" in marker and spans[at - 1].has(*_BEFORE_CONTRAST)):
             ahead = enumerate(spans[at + 1 : at + 5], at + 1)
             end = next((index for index, span in ahead if not span.has("filler", "one")), None)
             if end is not None and spans[end].has(*_CONTRASTED, "language", "list_price", "number"):
@@ -105,8 +107,10 @@ def _has_rival(marker: Span, denied: Span, after: list[Span], affirmed: list[Spa
     if "list_price" in denied:
         return bool(having(affirmed, "money"))
     sort = next((tag for tag in _CONTRASTED if tag in denied), "written_in")
-    value = denied.tags.get(sort) or denied.tags.get("language")
+    value = denied[sort] if sort in denied else denied["language"]
     rivals = [span[sort] for span in having(affirmed, sort)]
+    if sort == "account":
+        return bool(rivals) and all(each.ids.isdisjoint(value.ids) for each in rivals)
     if sort == "period":
         return bool(rivals) and all(each.end < value.start or value.end < each.start for each in rivals)
     if sort in ("account", "kind") and not is_whole and (sort == "account" or "not" in marker):

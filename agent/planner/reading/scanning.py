@@ -5,7 +5,7 @@ from bisect import bisect_left
 from decimal import Decimal
 from functools import lru_cache
 
-from text_to_num import text2num
+from text_to_num import text2num  # type: ignore[import-untyped]
 
 from agent.planner.reading.language import Language, languages
 from agent.planner.reading.spans import Span, Tags, having, joined, tokenize
@@ -17,7 +17,7 @@ _LONGEST_NUMERAL = 7
 _LONGEST_FIGURE = 24
 # People mix languages in keywords. Small words stay with their own: "die" and "on" are words in two.
 _BORROWED = {"kind", "month", "unit", "discount", "draft", "reference", "please", "closing", "greeting", "due", "net"}
-_BORROWED |= {"not", "condition", "risk", "without", "only", "gross"}
+_BORROWED |= {"without", "only", "gross"}
 _PREFIXES = ("times", "quarter_sign", "half_year", "net", "currency", "reference", "number_word", "month", "kind")
 _COMPOUND_TAILS = {"kind", "unit", "charges", "discount", "draft", "price_word", "flat", "noun", "half", "customer"}
 
@@ -41,7 +41,8 @@ def _unlisted(typed: str, key: str, language: Language) -> Tags:
         return {"number": value, "numeral": True}
     borrowed = (other.phrases.get((key,), {}) for other in languages().values() if len(key) > 2)
     tags = language.inflected(key) or next((each for each in borrowed if each.keys() & _BORROWED), None)
-    return tags or {"unknown": True}
+    numerals = (_numeral(typed, code) for code in languages() if len(key) > 5)
+    return tags or ({"risk": True} if any(numerals) else {"unknown": True})
 
 
 def _numeral(words: str, language: str) -> Decimal | None:
@@ -63,7 +64,11 @@ def _figure(digits: str, language: Language) -> Tags:
     if grouped or not marks:
         return {"number": Decimal("".join([*groups, last]))}
     value = Decimal(f"{''.join(groups)}.{last}")
-    return {"number": value} | ({"unsure": True} if could_group and len(marks) == 1 else {})
+    return (
+        {"number": value}
+        | ({"sum": True} if len(last) == 2 else {})
+        | ({"unsure": True} if could_group and len(marks) == 1 else {})
+    )
 
 
 def tag_words(tokens: list[Span], language: Language) -> None:
@@ -175,7 +180,7 @@ def document_numbers(text: str, numbering: Numbering) -> list[tuple[int, int, Ta
 
 
 def quotations(spans: list[Span], text: str) -> list[tuple[int, int, Tags]]:
-    """Words to print as they are. Quotation marks around known words, or around the key of a value, only set them off."""
+    """Words to print as they are. Quotation marks around known words, or around a key, only set them off."""
     starts = [span.start for span in spans]
     claims: list[tuple[int, int, Tags]] = []
     for found in _QUOTED.finditer(text):
@@ -207,7 +212,7 @@ def labelled_codes(spans: list[Span], text: str) -> list[tuple[int, int, Tags]]:
             if "quoted" in span and "reference" in label:
                 claims.append((label.start, span.end, {"buyer_reference": span["quoted"]}))
             announced |= "number_word" in span
-            if not span.has("number_word", "colon", "is", "open") and not (announced and "reference" in span):
+            if not span.has("number_word", "colon", "dash", "is", "open") and not (announced and "reference" in span):
                 break
     return claims
 

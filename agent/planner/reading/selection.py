@@ -21,14 +21,15 @@ def read_period(message: Message, spans: list[Span]) -> Period | None:
         use(span for span in having(spans, "period", "done", "told") if span.clause in done)
         named = current
     # "They signed in August" tells a story.
-    stories = {span.clause for span in having(spans, "past")} - asking
+    stories = {span.clause for before, span in pairwise(spans) if "during" in before and "period" in span} - asking
+    stories &= {span.clause for span in having(spans, "past")} - {span.clause for span in having(spans, "supplied")}
     if not (named := [span for span in named if span.clause not in stories] or named):
         return None
     if named[0].clause in stories:
         message.doubt("story_period", *named)
     use(having(spans, "both") if len(named) > 1 else [])
-    periods = sorted({span["period"] for span in use(named)}, key=lambda each: (each.start, each.end))
-    first: Period = periods[0]
+    periods: list[Period] = sorted({span["period"] for span in use(named)}, key=lambda each: (each.start, each.end))
+    first = periods[0]
     if len(periods) == 2 and first.start == periods[1].start and first.end >= message.situation.today:
         return first  # "This month, that is 1 to 5 October."
     if any(before.end + timedelta(days=1) != after.start for before, after in pairwise(periods)):
@@ -47,7 +48,10 @@ def read_period(message: Message, spans: list[Span]) -> Period | None:
 def read_selection(message: Message, spans: list[Span]) -> Json:
     """`exclude` or `only`, from the products that are named without a quantity."""
     chosen: dict[str, list[str]] = {"exclude": [], "only": [], "keep": []}
+    _resolve_pronoun(spans)
     rest = having(spans, "rest")
+    marked = {span.clause for span in having(spans, *_MARKERS, "leave")}
+    settled = {span["product"].ids for span in having(spans, "product") if span.clause in marked}
     last = None
     for clause in clauses(spans):
         products = [
@@ -58,6 +62,9 @@ def read_selection(message: Message, spans: list[Span]) -> Json:
             is_list = all(
                 span.has("product", "filler", "and", "or", "comma", "unit", "charges", "newline") for span in clause
             )
+            if product.clause not in marked and product["product"].ids in settled:
+                product.used = True  # It is only talked of here, and ruled on elsewhere.
+                continue
             if not markers and is_list and last:
                 role = last
             elif having(markers, "disputed") or (not markers and rest):
@@ -70,7 +77,7 @@ def read_selection(message: Message, spans: list[Span]) -> Json:
                     message.doubt("kept_to", product)
             if role:
                 use([product, *markers, *having(clause, "unit", "or", "leave", "both")])
-                chosen[role].append(message.resolve(product["product"], product).id)
+                chosen[role] += _skus(message, product)
             last = role
         last = last if products else None
     if chosen["exclude"]:
@@ -82,6 +89,28 @@ def read_selection(message: Message, spans: list[Span]) -> Json:
         message.problem("contradiction", *having(spans, "product"))
     field, skus = ("only", only) if only else ("exclude", chosen["exclude"])
     return {field: list(dict.fromkeys(skus))} if skus else {}
+
+
+def _resolve_pronoun(spans: list[Span]) -> None:
+    """ "Without it" and "leave them out" are about the product, if only one was named before."""
+    products = unused(spans, "product")
+    if len({span["product"].ids for span in products}) != 1:
+        return
+    for before, span, after in zip(spans, spans[1:], spans[2:], strict=False):
+        is_object = before.has("without", "omit", "leave") and after.has(
+            "stop", "comma", "away", "kind", "please", "pause"
+        )
+        if is_object and "them" in span and span.start > products[-1].start:
+            span.tags = {"product": products[0]["product"]}
+
+
+def _skus(message: Message, product: Span) -> list[str]:
+    """ "Without the gloves" most likely means those of every sort."""
+    mention = product["product"]
+    if len(mention.ids) == 1:
+        return [message.resolve(mention, product).id]
+    message.doubt("two_values", product)
+    return sorted(mention.ids)
 
 
 def _is_added(clause: list[Span], product: Span) -> bool:
@@ -105,7 +134,7 @@ def _role(clause: list[Span], product: Span) -> tuple[str | None, list[Span]]:
     denials, outs = having(own, "not"), having(own, "without", "omit", "away", "disputed")
     if len(denials) == len(outs) == 1 and "omit" in outs[0] and denials[0].start < outs[0].start < product.start:
         return "keep", own
-    if denials and (outs or having(own, "only")):
+    if denials and (outs or having(own, "only") or len(denials) > 1):
         return None, own
     if denials and having(clause, "narration") and not having(clause, "kind", "including", "on"):
         return None, own

@@ -10,8 +10,10 @@ from clerkwell.billing.names import fold_word
 
 Tags = dict[str, Any]
 
+EMAIL = r"(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+"
 _TOKEN = re.compile(
-    r"""(?P<email>(?<![\w.+-])[\w.+-]{1,64}@[\w-]{1,63}(?:\.[\w-]{1,63})+)
+    f"(?P<email>{EMAIL})"
+    r"""
     |(?P<calendar>(?:\d{4}-\d\d(?:-\d\d)?|\d\d?[./]\d\d?[./](?:\d{4}|\d\d)|\d\d?[./]20\d\d|\d\d?/\d\d?)(?![.,]?\d)
         |(?:0?[1-9]|[12]\d|3[01])\.(?:0?[1-9]|1[0-2])\.(?![\d.]))
     |(?P<digits>\d+(?:[.,]\d+|['’\u00a0\u202f]\d{3}(?!\d))*)

@@ -56,7 +56,10 @@ def read_message(message: Message, *, preview: bool) -> Understood:
     ):
         raise Refusal(message.language.say("nothing_asked"), code="nothing_to_do")
     for span in having(message.spans, "how_many"):
-        if span["how_many"] != sum(kind == span.tags.get("kind") for kind, _ in drafts) and "kind" in span:
+        made = [kind for kind, _ in drafts]
+        if span["how_many"] != made.count(span.tags.get("kind", "invoice")) and (
+            "kind" in span or "credit_note" in made
+        ):
             message.doubt("two_values", span)
     if preview and len(jobs) > 1 and not all(job.tags & {"draft"} for job in jobs) and having(message.spans, "draft"):
         message.doubt("all_drafts")
