@@ -11,7 +11,8 @@ from cryptography.hazmat.primitives.serialization import load_pem_private_key
 from google.protobuf.json_format import ParseDict
 from jwt.algorithms import ECAlgorithm
 
-from agent.a2a.incoming import INPUT_MODES
+from agent.a2a.incoming import FILE_MODES, INPUT_MODES
+from agent.planner.skills import SKILLS
 from clerkwell.callers import Caller
 from clerkwell.keys import read_key
 from clerkwell.settings import seller_named, settings
@@ -20,32 +21,6 @@ from clerkwell.tasks.request import Request
 JSON_RPC_PATH = "/a2a"
 REST_PATH = "/a2a/rest"
 KEYS_PATH = "/.well-known/jwks.json"
-
-_SKILLS = {
-    "invoice": (
-        "Invoice",
-        "Bills an account's charges of a period, stated lines or a quote, or replaces a wrong invoice. Decides prices, "
-        "VAT and credits, and returns a numbered, signed e-invoice. Ask for a draft to get a preview.",
-        ["Produce the September invoice for Acme", '{"kind": "invoice", "account": "acme", "period": "2026-09"}'],
-    ),
-    "bill_run": (
-        "Bill run",
-        "Invoices every account for a period, with a child task for each, so that one's question holds up no other.",
-        ["Invoice all accounts for September", '{"kind": "invoice", "account": "*", "period": "2026-09"}'],
-    ),
-    "quote": ("Quote", "Quotes products or free lines to an account or a new prospect.", ["Quote Acme 12 Team seats"]),
-    "credit_note": (
-        "Credit note",
-        "Credits all or part of an invoice, at its prices and rates. By default an approver must agree.",
-        ["Credit INV-2026-0007 in full"],
-    ),
-    "statement": (
-        "Statement",
-        "Lists an account's invoices, credit notes and payments.",
-        ["Statement of account for Acme"],
-    ),
-    "reminder": ("Payment reminder", "Reminds an account of its overdue invoices.", ["Send Acme a payment reminder"]),
-}
 
 
 @cache
@@ -60,7 +35,7 @@ def extended_card(caller: Caller) -> a2a.AgentCard:
     card["description"] += f" Here it issues for {seller.name}, and {caller.name} is its {caller.role}."
     if caller.account:
         card["description"] += f" This token is for the account {caller.account} only."
-    kinds = {*(caller.kinds or _SKILLS)} - {"bill_run"}
+    kinds = {*(caller.kinds or SKILLS)} - {"bill_run"}
     kinds |= {"bill_run"} if "invoice" in kinds and not caller.account else set()
     card["skills"] = [skill for skill in card["skills"] if skill["id"] in kinds]
     return _signed(card)
@@ -97,11 +72,11 @@ def _card() -> dict[str, Any]:
             "extendedAgentCard": True,
             "extensions": [typed_request],
         },
-        "defaultInputModes": list(INPUT_MODES),
+        "defaultInputModes": [*INPUT_MODES, *FILE_MODES],
         "defaultOutputModes": ["application/json", "application/pdf", "application/xml", "text/markdown", "text/plain"],
         "skills": [
             {"id": id, "name": name, "description": description, "examples": examples, "tags": ["billing", id]}
-            for id, (name, description, examples) in _SKILLS.items()
+            for id, (name, description, examples) in SKILLS.items()
         ],
         **_security(),
     }

@@ -28,7 +28,9 @@ class Handler(RequestHandler):
     def __init__(self, changes: Changes) -> None:
         self._changes = changes
 
-    async def on_message_send(self, params: a2a.SendMessageRequest, context: ServerCallContext) -> a2a.Task:
+    async def on_message_send(
+        self, params: a2a.SendMessageRequest, context: ServerCallContext
+    ) -> a2a.Task | a2a.Message:
         with calling(params, context) as caller:
             length = history_length(params.configuration)
             task = await to_thread(operations.send, caller, params, context)
@@ -36,7 +38,7 @@ class Handler(RequestHandler):
                 with self._changes.bell(task.id, for_progress=False) as bell:
                     while (task := await _patiently(operations.find, caller, str(task.id))).state.is_running:
                         await bell.wait()
-            return await _patiently(operations.whole, task, length)
+            return await _patiently(lambda: operations.view_of(task).reply(length))
 
     async def on_message_send_stream(
         self, params: a2a.SendMessageRequest, context: ServerCallContext
@@ -71,7 +73,7 @@ class Handler(RequestHandler):
 
     async def on_cancel_task(self, params: a2a.CancelTaskRequest, context: ServerCallContext) -> a2a.Task:
         with calling(params, context) as caller:
-            return await to_thread(lambda: operations.whole(operations.cancel(caller, params.id)))
+            return await to_thread(lambda: operations.view_of(operations.cancel(caller, params.id)).whole())
 
     async def on_create_task_push_notification_config(
         self, params: a2a.TaskPushNotificationConfig, context: ServerCallContext

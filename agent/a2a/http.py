@@ -6,18 +6,20 @@ from email.utils import formatdate
 from typing import Any
 
 from a2a.server.context import ServerCallContext
-from a2a.server.request_handlers.response_helpers import agent_card_to_dict
+from a2a.server.request_handlers.response_helpers import agent_card_to_dict, build_error_response
 from a2a.server.routes import ServerCallContextBuilder, create_jsonrpc_routes, create_rest_routes
 from a2a.utils.constants import AGENT_CARD_WELL_KNOWN_PATH
 from google.protobuf.json_format import MessageToDict
 from pydantic_core import to_json
+from starlette.middleware import Middleware
 from starlette.requests import Request
-from starlette.responses import Response
+from starlette.responses import JSONResponse, Response
 from starlette.routing import BaseRoute, Mount, Route
 
 from agent.a2a.calls import VERSION_HEADER, call_context
 from agent.a2a.card import JSON_RPC_PATH, KEYS_PATH, REST_PATH, public_card, public_keys
 from agent.a2a.handler import Handler
+from agent.a2a.media_types import Negotiating, unreadable
 from agent.a2a.older_clients import tolerant
 
 _EARLY_CARD_PATH = "/.well-known/agent.json"
@@ -32,9 +34,19 @@ class _Contexts(ServerCallContextBuilder):
 
 def a2a_routes(handler: Handler) -> list[BaseRoute]:
     [json_rpc] = create_jsonrpc_routes(handler, JSON_RPC_PATH, _Contexts(), enable_v0_3_compat=True)
+    dispatch = tolerant(json_rpc.endpoint)
+
+    async def call(request: Request) -> Response:
+        error = unreadable(request.headers)
+        return JSONResponse(build_error_response(None, error)) if error else await dispatch(request)
+
     return [
-        *(Route(path, tolerant(json_rpc.endpoint), methods=["POST"]) for path in (JSON_RPC_PATH, f"{JSON_RPC_PATH}/")),
-        Mount(REST_PATH, routes=create_rest_routes(handler, _Contexts(), enable_v0_3_compat=True)),
+        *(Route(path, call, methods=["POST"]) for path in (JSON_RPC_PATH, f"{JSON_RPC_PATH}/")),
+        Mount(
+            REST_PATH,
+            routes=create_rest_routes(handler, _Contexts(), enable_v0_3_compat=True),
+            middleware=[Middleware(Negotiating)],
+        ),
         *(Route(path, _card) for path in (AGENT_CARD_WELL_KNOWN_PATH, _EARLY_CARD_PATH)),
         Route(KEYS_PATH, lambda request: _cacheable(request, public_keys())),
     ]

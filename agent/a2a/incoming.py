@@ -10,6 +10,7 @@ from a2a.utils.errors import ContentTypeNotSupportedError
 from google.protobuf import json_format
 
 from agent.a2a.calls import version_of
+from agent.a2a.media_types import essence
 from agent.a2a.views import STATES
 from clerkwell.errors import InvalidInput
 from clerkwell.tasks.lookup import Filter
@@ -18,7 +19,8 @@ from clerkwell.tasks.task import Task
 from clerkwell.webhooks.credentials import Credentials
 from clerkwell.webhooks.subscribers import PushConfig
 
-INPUT_MODES = ("text/plain", "application/json")
+INPUT_MODES = ("text/plain", "text/markdown", "application/json")
+FILE_MODES: list[str] = []  # The files that the planner can read.
 
 
 def message_of(request: a2a.SendMessageRequest) -> Message:
@@ -28,8 +30,8 @@ def message_of(request: a2a.SendMessageRequest) -> Message:
     for part in message.parts:
         if part.WhichOneof("content") is None:
             raise InvalidInput("Each part needs text or data.")
-        media_type = part.media_type.partition(";")[0].strip().lower()
-        if part.WhichOneof("content") in ("raw", "url") or media_type not in ("", "text/markdown", *INPUT_MODES):
+        readable = FILE_MODES if part.WhichOneof("content") in ("raw", "url") else ("", *INPUT_MODES)
+        if essence(part.media_type) not in readable:
             raise ContentTypeNotSupportedError("This agent takes text parts and JSON data parts, and no files.")
     try:
         parts = [json_format.MessageToDict(part) for part in message.parts]

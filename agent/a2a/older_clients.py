@@ -54,7 +54,7 @@ async def _early(dispatch: Endpoint, request: Request, call: dict[str, Any], nam
     response = await dispatch(Request(request.scope, receive))
     reply = json.loads(bytes(response.body))
     task = reply.get("result")
-    if not task or task["id"] == name:
+    if not task or task.get("id", name) == name:
         return response
     for holder in (task["status"].get("message", {}), *task.get("history", []), *task.get("artifacts", [])):
         for part in holder.get("parts", []):

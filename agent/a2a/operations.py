@@ -48,17 +48,13 @@ def view_of(task: Task) -> View:
     return View(task, log, partial(_read, task.seller))
 
 
-def whole(task: Task, history_length: int | None = None) -> a2a.Task:
-    return view_of(task).whole(history_length)
-
-
 def get(caller: Caller, request: a2a.GetTaskRequest) -> a2a.Task:
     """With the plan, which is too large to repeat in every reply to a send."""
     length = incoming.history_length(request)
     with reading() as connection:
         task = lookup.find_task(connection, caller, request.id)
         plan = lookup.plan_of(connection, task)
-    shown = whole(task, length)
+    shown = view_of(task).whole(length)
     shown.metadata.update(
         {"plan": {"steps": list(plan.steps), "requests": [each.request.stated() for each in plan.items]}}
     )

@@ -7,8 +7,9 @@ from a2a.types import a2a_pb2 as a2a
 from google.protobuf.json_format import ParseDict
 
 from agent.a2a.markdown import markdown_of
+from agent.a2a.media_types import essence
 from clerkwell.links import task_link
-from clerkwell.tasks.events import Attached, Event, File, Finished, Said, Status
+from clerkwell.tasks.events import INFORMATION, Attached, Event, File, Finished, Said, Status
 from clerkwell.tasks.questions import Json
 from clerkwell.tasks.states import State
 from clerkwell.tasks.task import Task
@@ -31,7 +32,7 @@ class View:
         """What the owner last said that it accepts holds for every later read."""
         said = (event.body for event in self.log if isinstance(event.body, Said))
         stated = [each.message.accepted_modes for each in said if each.sender == self.task.caller.name]
-        self.modes = [mode.partition(";")[0].strip().lower() for mode in next(filter(None, reversed(stated)), [])]
+        self.modes = [essence(mode) for mode in next(filter(None, reversed(stated)), [])]
 
     def whole(self, history_length: int | None = None) -> a2a.Task:
         *earlier, latest = (event for event in self.log if isinstance(event.body, Status))
@@ -54,6 +55,15 @@ class View:
                 artifacts[each.id] = self._artifact(each)
         task.artifacts.extend(artifacts.values())
         return task
+
+    def reply(self, history_length: int | None = None) -> a2a.Task | a2a.Message:
+        """To a send. Mere information comes as a message: there is no work to follow."""
+        latest = self.log[-1]
+        if isinstance(latest.body, Status) and latest.body.data.get(INFORMATION):
+            message = self._message(latest)
+            message.ClearField("task_id")
+            return message
+        return self.whole(history_length)
 
     def update(self, event: Event) -> a2a.TaskStatusUpdateEvent | a2a.TaskArtifactUpdateEvent | None:
         update: a2a.TaskStatusUpdateEvent | a2a.TaskArtifactUpdateEvent

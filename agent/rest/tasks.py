@@ -25,4 +25,4 @@ def grant(task_id: str, caller: Admin) -> dict[str, Any]:
     """Let this one task make the kinds of document that its owner's token does not cover."""
     with transaction() as connection:
         task = lifecycle.grant(connection, caller, task_id)
-    return MessageToDict(operations.whole(task))
+    return MessageToDict(operations.view_of(task).whole())

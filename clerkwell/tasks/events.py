@@ -13,6 +13,7 @@ from clerkwell.tasks.questions import Json
 from clerkwell.tasks.states import State
 
 CHANNEL = "task_events"  # Notified with the task's id and state on every commit that adds to its log.
+INFORMATION = "information"  # In the data of a last status that only informs, as the answer to "help" does.
 
 
 class File(Model):

@@ -6,14 +6,21 @@ from agent.planner import understanding
 from agent.planner.answers import AccountChange
 from agent.planner.permissions import grant_needed
 from agent.planner.precedents import precedents_for
+from agent.planner.skills import help_text
 from clerkwell.store.database import reading
 from clerkwell.store.tables import accounts
+from clerkwell.tasks.events import INFORMATION
 from clerkwell.tasks.lifecycle import Heard, pause
+from clerkwell.tasks.states import State
 from workers.work import Work
 
 
 def understand(work: Work) -> None:
     heard = Heard.model_validate(work.job.input)
+    if heard.message.text.casefold() == "help" and not heard.message.data and not work.plan.question:
+        with work.finishing() as task:
+            task.move(State.COMPLETED, help_text(), {INFORMATION: True})
+        return
     precedents = []
     if heard.message.text and (heard.message.context_id or heard.message.reference_task_ids or work.plan.question):
         with reading() as connection:
