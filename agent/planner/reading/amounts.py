@@ -61,7 +61,9 @@ def multiple(found: Found) -> Tags:
     return {"number": value} | ({"sum": True} if found.get("thousand") else {})
 
 
-def fraction(found: Found) -> Tags:
+def fraction(found: Found) -> Tags | None:
+    if minutes := found.get("digits"):  # "7 h 30"
+        return _counted(found.get("number") + Decimal(minutes) / 60, "hour") if minutes in ("15", "30", "45") else None
     if hours := found.get("hours"):
         return _counted(Decimal(hours), "hour")
     whole = found.get("number") or Decimal(found[0][0] == "one" and bool(found.get("and")))

@@ -99,6 +99,15 @@ class Calendar:
             | ({"unsure": True} if count > 1 else {})
         )
 
+    def weeks(self, found: Found) -> Tags:
+        """By their ISO numbers."""
+        year, current, _ = self.today.isocalendar()
+        weeks = [_whole(each) for each in found.all("number")]
+        start, end = (
+            date.fromisocalendar(year - (weeks[at] > current), weeks[at], day) for at, day in ((0, 1), (-1, 7))
+        )
+        return {"period": Period(start=start, end=end)}
+
     def whole_year(self, found: Found) -> Tags:
         return {"period": _months(date(found.get("year"), 1, 1), 0, 12)}
 

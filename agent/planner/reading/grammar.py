@@ -19,7 +19,7 @@ def parse(spans: list[Span], language: Language, today: date) -> list[Span]:
     days = Calendar(today, language.day_first)
     values: list[Builder] = [amounts.plain_number, amounts.thousands, amounts.ordinal, amounts.multiple]
     values += [amounts.numbered, days.figures, days.year, days.date, bullet, days.month, days.quarter, days.relative]
-    values += [days.edge, days.part, days.range, days.since, days.whole_year]
+    values += [days.edge, days.part, days.range, days.since, days.weeks, days.whole_year]
     values += [amounts.fraction, amounts.percent, amounts.money]
     roles: list[Builder] = [aside, estimate, note, not_all, no_discount, pending, written_in]
     roles += [days.due, days.dated, days.terms, days.period, several, another, amounts.share]
@@ -45,9 +45,9 @@ def note(found: Found) -> Tags:
     return {"note": found.get("quoted")}
 
 
-def several(found: Found) -> Tags:
-    apart = {"separate": True} if found.get("separate") else {}
-    return {"kind": found.get("kind"), "plural": True, "how_many": found.get("number")} | apart
+def several(found: Found) -> Tags | None:
+    kinds = [span["kind"] for _, span in found if "kind" in span]
+    return {"kind": kinds[0], "plural": True, "how_many": found.get("number")} if kinds else None
 
 
 def another(found: Found) -> Tags:

@@ -201,9 +201,9 @@ def _completed(jobs: list[Job]) -> list[Job]:
                 owner.add(job.spans)
         elif model := (result[-1] if result else next((each for each in jobs[at:] if each.kind), None)):
             has_content = job.tags.intersection((*CONTENT, "document"))
-            is_repeat = "same" in job.tags or (
-                not has_content and (having(job.spans[:2], "and") or job.tags & {"also", "other", "number"})
-            )
+            # "And Globex's foreman phoned" goes on with a story, not with the list.
+            is_next = having(job.spans[:2], "and") or job.tags & {"also", "other"}
+            is_repeat = "same" in job.tags or (is_next and not has_content and "unknown" not in job.tags)
             if is_repeat:
                 own = job.tags.intersection((*CONTENT, *TERMS))
                 job.add(model.copy(*having(model.spans, "account", "buyer_reference", "document", *own)).spans)
@@ -221,7 +221,7 @@ def _completed(jobs: list[Job]) -> list[Job]:
 def _recount(job: Job) -> None:
     """ "10 gateways for Acme and 15 for Globex"."""
     items, counts = having(job.spans, "item"), having(job.spans, "number", "count")
-    if len(items) == len(counts) == 1:
+    if len(items) == len(counts) == 1 and job.accounts and counts[0].clause == job.accounts[0].clause:
         mention, count = items[0]["item"]
         stated = use(counts)[0].tags.get("count") or replace(count, quantity=counts[0]["number"])
         items[0].tags["item"] = mention, stated

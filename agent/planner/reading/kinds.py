@@ -73,7 +73,7 @@ def _settle_pending(message: Message) -> None:
     asked = _kinds(message.spans)
     for clause in clauses(message.spans):
         for span in having(clause, "pending"):
-            if having(clause, "wish", "be"):
+            if having(clause, "wish", "be") and not having(clause, "kind"):
                 span.tags = {"kind": span["pending"], "not": True}
             elif asked <= {span["pending"]}:
                 span.tags = {"kind": span["pending"]}
@@ -86,7 +86,7 @@ def _refuse_alteration(message: Message) -> None:
     is_issued = any(span["document"][0] != "quote" for span in having(spans, "document")) or (
         having(spans, "already") and "invoice" in _kinds(spans)
     )
-    denied = {span.clause for span in having(spans, "not")}
+    denied = {span.clause for span in having(spans, "not", "without")}
     credits = any(span["kind"] == "credit_note" and span.clause not in denied for span in having(spans, "kind"))
     if is_issued and having(spans, "alter") and not credits and not having(spans, "replace"):
         raise Refusal(message.language.say("no_altering"), code="immutable")

@@ -114,11 +114,11 @@ def languages() -> dict[str, Language]:
 
 
 def language_of(tokens: Sequence[Span], usual: str) -> Language:
-    """The language that knows most of the words. A keyword counts double, since names are full of small words."""
+    """The language that knows most of the words. A document's name counts double, since names hold small words."""
 
     def score(language: Language) -> tuple[int, bool, bool]:
         known = (language.phrases.get((token.key,)) for token in tokens if "letters" in token)
-        votes = sum(1 + bool(tags.keys() & _KEYWORDS) for tags in known if tags)
+        votes = sum(2 if "kind" in tags or "please" in tags else 1 for tags in known if tags)
         return votes, language.code == usual, language.code == "en"
 
     return max(languages().values(), key=score)

@@ -15,7 +15,7 @@ _HARMLESS = tag_set("""
     charges full total net flat only including away nothing_else no_discount list_price supplied accepted convert
     unpaid latest adjective crowd event noun unit in_language language_word language_code quarter_sign year_word
     note_word quantity_word roughly to maybe_account maybe_product numbered_account numbered_product
-    for_all listed dated written how_many another make_that during
+    for_all listed dated written how_many another make_that during title week_sign
 """)
 # These bear where a document is spoken of, and not in small talk.
 _NEARBY = tag_set("""
@@ -50,14 +50,14 @@ def leftovers(message: Message, spans: list[Span]) -> list[str]:
             if not span.has("passing", "unknown") and not tags <= _NEARBY:
                 bears = True
             elif is_story or (gives_reasons and _is_reason(clause, at, kinds[-1])):
-                bears = bool(tags) and _qualifies_item(clause, at) and not gives_reasons
+                bears = _qualifies_item(clause, at) and not gives_reasons
             else:
                 bears = (
                     bool(tags)
                     and not _names_occasion(clause, at)
                     and (is_request or "later" in span or not span.has(*_LOOKING_BACK))
                 )
-                bears = bears or _is_ordered(clause, at)
+                bears = bears or _is_ordered(clause, at) or ("noun" in span and _qualifies_item(clause, at))
             bearing += [span] if bears or _extends_name(message, clause, at) else []
         if bearing:
             # A negation or condition makes no sense without the rest of its clause.
@@ -87,6 +87,8 @@ def _names_occasion(clause: list[Span], at: int) -> bool:
 def _qualifies_item(clause: list[Span], at: int) -> bool:
     """ "They took 3 gateways on loan"."""
     nearby = [span for span in clause[max(0, at - 2) : at + 2] if span.used]
+    if "noun" in clause[at] and "unknown" not in clause[at]:  # "14 delivery notes" are no deliveries.
+        return any(span.used for span in having(clause[at - 1 : at], "item"))
     return clause[at].has("unknown", "trade") and bool(having(nearby, "item", "money", "reduction", "product"))
 
 

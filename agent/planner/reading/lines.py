@@ -69,6 +69,8 @@ def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Lin
     lines = [_item(message, span) for span in _ordered(spans)]
     by_span = {line.span: line for line in lines}
     for at, span in enumerate(spans):
+        if span in by_span:
+            _add_duration(message, by_span[span], spans[at + 1 : at + 3])
         if "money" in span and not span.used:
             nearby = spans[max(0, at - _REACH) : at][::-1], spans[at + 1 : at + _REACH]
             before, after = ([each for each in side if each.sentence == span.sentence] for side in nearby)
@@ -82,6 +84,9 @@ def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Lin
                 lines.append(line)
     if len(named := [line.product.id for line in lines if line.product and not line.price]) > len(set(named)):
         message.doubt("twice", *(line.span for line in lines))
+    for line in lines:
+        if line.product and line.count and line.count.is_article and _unit_of(message, line.product) in _MEASURES:
+            message.doubt("taken_as_one", line.span, unit=line.product.unit)
     unpriced = [line for line in lines if not line.price]
     if len(lines) == len(unpriced) == len(loose := unused(spans, "money")) == 1 and "priced" in loose[0]:
         unpriced[0].price = use(loose)[0]["money"]
@@ -117,14 +122,23 @@ def _item(message: Message, span: Span) -> Line:
         if count.quantity == int(count.quantity) and count.quantity < _LOWEST_LIKELY_PRICE:
             message.doubt("price_or_quantity", span)
         return Line(span, product, price=Money(count.quantity))
-    if count.is_article and _unit_of(message, product) in _MEASURES:
-        message.doubt("taken_as_one", span, unit=product.unit)
     own = _unit_of(message, product)
     if factor := _FACTORS.get((count.unit, own)):
         converted = count.quantity * factor[0] / factor[1]
         count = Count(Decimal(f"{converted.normalize():f}"), own) if converted == round(converted, 4) else count
     _check_unit(message, span, product, count.unit)
     return Line(span, product, count=count)
+
+
+def _add_duration(message: Message, line: Line, after: list[Span]) -> None:
+    """ "A digger for 3 days" is three of what is sold by the day, and two diggers are six."""
+    duration = _next_word(after, "for")
+    if not (duration and "count" in duration and line.product and line.count) or line.count.unit not in (None, "piece"):
+        return
+    if duration["count"].unit in _MEASURES and duration["count"].unit == _unit_of(message, line.product):
+        if line.count.quantity != 1:
+            message.doubt("two_values", line.span, duration)
+        line.count = Count(line.count.quantity * use([duration])[0]["count"].quantity, duration["count"].unit)
 
 
 def _unit_of(message: Message, product: Candidate) -> str | None:

@@ -17,7 +17,7 @@ from agent.planner.situation import Situation
 from clerkwell.billing.names import LEGAL_FORMS, fold
 from tools_mcp.lookups.names import Candidate, Candidates, find_candidates
 
-_LONGEST_PHRASE = 4
+_LONGEST_PHRASE = 3
 # Words of these kinds may stand anywhere in a name. Others, such as "7" or "May", count only beside their neighbour.
 _NAMING = ("unknown", "noun", "trade", "unit", "risk", "adjective", "country", "charges", "price_word", "flat")
 
@@ -142,6 +142,9 @@ def _hits(
             tokens[at + 1 : at + 2], "kind", "month", "charges", "relative", "unpaid"
         )
         owns = token.key.endswith("s") and bool(is_owner or having(tokens[at - 1 : at], "both"))
+        if "and" in token:  # "&" is "et" and "und" too.
+            for index, word in holders.get("and", ()):
+                hits[index][at] = word, True
         for form in sorted(language.singulars(token.key), key=len):
             for index, word in holders.get(form, ()):
                 if found[index].kind == "product" or form == token.key or (owns and form == token.key[:-1]):

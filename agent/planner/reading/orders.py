@@ -226,11 +226,12 @@ class Order:
         message, spans = self.message, self.spans
         if self.earlier is None or having(spans, "document"):
             self._refer("corrects", "invoice")
-        use(having(spans, "excess", "past", "done", "disputed", "rest_stands"))
+        use(having(spans, "excess", "fault", "past", "done", "disputed", "rest_stands"))
         lines = read_lines(message, spans, is_all=False)
         if not lines and len(amounts := unused(spans, "money")) == 1:
             lines = [Line(amounts[0], description=message.language.say("credit_line"), price=use(amounts)[0]["money"])]
-        if products := unused(spans, "product"):
+        asking = {span.clause for span in having(spans, "kind")}
+        if products := [span for span in unused(spans, "product") if "unknown" not in span or span.clause in asking]:
             lines += self._whole_lines(products, lines)
         self._state(lines)
         whole, partial = having(spans, "full"), having(spans, "partial", "only")
@@ -272,7 +273,7 @@ class Order:
         issued, whole = self._issued_lines(self.fields.get("corrects")), []
         for span in products:
             product = self.message.resolve(span["product"], span)
-            if any(line.product == product for line in lines):
+            if any(line.product == product for line in (*lines, *whole)):
                 span.used = True
             elif quantity := sum(line.quantity for line in issued if line.sku == product.id):
                 whole.append(Line(use([span])[0], product, count=Count(quantity)))
@@ -287,19 +288,27 @@ class Order:
         return list(issued.document.lines) if issued and is_visible else []
 
     def _statement(self) -> None:
-        use(having(self.spans, "about", "told", "asking", "past", "unpaid"))
+        use(having(self.spans, "about", "told", "asking", "past", "unpaid", "disputed"))
         if period := read_period(self.message, self.spans):
             self.fields["period"] = period
 
     def _reminder(self) -> None:
         spans = self.spans
         use(having(spans, "about", "told", "past", "done", "unpaid", "payment"))
-        if having(spans, "past", "unpaid"):
-            use(having(spans, "due"))
+        # "Due since August" tells why, and names no invoice.
+        overdue = {span.clause for span in having(spans, "due", "since")} - {
+            span.clause for span in having(spans, "kind")
+        }
+        use(
+            span
+            for span in having(spans, "due", "period", "day")
+            if span.clause in overdue and "about" not in self.job.tags
+        )
+        use(having(spans, "due") if having(spans, "past", "unpaid") else [])
         if named := numbers(spans, "invoice"):
             self.fields["invoices"] = named
             use(having(spans, "period"))
-        elif any("passing" not in span for span in having(spans, "period", "day")) and "account" in self.fields:
+        elif any("passing" not in span for span in unused(spans, "period", "day")) and "account" in self.fields:
             number = find_document(self.message, spans, "invoice", self.fields["account"])
             self.fields["invoices"] = [number] if number else []
 

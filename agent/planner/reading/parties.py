@@ -23,7 +23,9 @@ def read_account(message: Message, job: Job) -> Candidate | None:
         named = sorted(unused(job.spans, tag), key=lambda span: (-span[tag].fit, span.start - span.end))[:1]
         if named and named[0][tag].fit < Fit.WHOLE and (_stranger(message, job.spans) or named) != named:
             return None
-        if named and "unknown" not in named[0]:
+        if named and having(job.spans[: job.spans.index(named[0])][-1:], "title") and "unknown" not in named[0]:
+            named[0].tags[tag] = Mention(named[0][tag].candidates, Fit.PART)  # "Herr Sonntag"
+        elif named and "unknown" not in named[0]:
             if job.neighbour or message.situation.caller.account or message.situation.precedents:
                 return None
             message.doubt("near_name", named[0], name=named[0][tag].candidates[0].name)

@@ -8,7 +8,7 @@ from agent.planner.reading.spans import Span, having
 _VALUES = ("percent", "money", "point", "period", "number", "language", "buyer_reference")
 _CORRECTED = (*_VALUES, "account", "product", "document", "kind")
 _CONTRASTED = ("kind", "written_in", "period", "account", "money", "reduction", "percent", "payment_days", "due_date")
-_BETWEEN = ("filler", "comma", "stop", "pause", "newline", "colon", "correction", "no")
+_BETWEEN = ("filler", "comma", "stop", "pause", "newline", "colon", "correction", "no", "noun")
 _BEFORE_CONTRAST = ("comma", "pause", "but", "and", "open", "stop", "newline", "kind", "period", "written_in")
 _REACH = 12
 

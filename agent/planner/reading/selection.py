@@ -8,6 +8,7 @@ from agent.planner.reading.spans import Span, clauses, having, unused, use
 from clerkwell.billing.periods import Period
 from clerkwell.tasks.questions import Json
 
+_MOST_PRODUCTS = 40
 _MARKERS = ("without", "omit", "not", "only", "including", "disputed")
 
 
@@ -48,9 +49,12 @@ def read_period(message: Message, spans: list[Span]) -> Period | None:
 def read_selection(message: Message, spans: list[Span]) -> Json:
     """`exclude` or `only`, from the products that are named without a quantity."""
     chosen: dict[str, list[str]] = {"exclude": [], "only": [], "keep": []}
+    if len(having(spans, "product")) > _MOST_PRODUCTS:
+        return {}  # They stay unused, and so are asked about.
     _resolve_pronoun(spans)
     rest = having(spans, "rest")
     marked = {span.clause for span in having(spans, *_MARKERS, "leave")}
+    is_dangling = any(having(each, "without") and not having(each, "product") for each in clauses(spans))
     settled = {span["product"].ids for span in having(spans, "product") if span.clause in marked}
     last = None
     for clause in clauses(spans):
@@ -67,7 +71,7 @@ def read_selection(message: Message, spans: list[Span]) -> Json:
                 continue
             if not markers and is_list and last:
                 role = last
-            elif having(markers, "disputed") or (not markers and rest):
+            elif having(markers, "disputed") or (not markers and (rest or is_dangling)):
                 role = "exclude"
                 if not (markers and rest):
                     message.doubt("left_out", product)

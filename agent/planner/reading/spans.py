@@ -81,7 +81,7 @@ def sentences(spans: Iterable[Span]) -> list[list[Span]]:
 
 
 def having(spans: Iterable[Span], *tags: str) -> list[Span]:
-    return [span for span in spans if span.has(*tags)]
+    return [span for span in spans if not span.tags.keys().isdisjoint(tags)]
 
 
 def unused(spans: Iterable[Span], *tags: str) -> list[Span]:
