@@ -4,8 +4,9 @@ import os
 import tomllib
 from datetime import date, datetime
 from functools import cache, cached_property
+from importlib.util import find_spec
 from pathlib import Path
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 from urllib.parse import urlsplit
 
 import platformdirs
@@ -103,6 +104,22 @@ class Tls(Model):
     client_ca: HomeFile | None = None
 
 
+class LanguageModel(Model):
+    provider: Literal["openai", "anthropic"]  # The protocol: "openai" stands for every compatible server.
+    name: Annotated[str, Field(min_length=1)]
+    base_url: WebUrl | None = None
+    api_key: SecretStr | None = None
+    timeout_seconds: Annotated[float, Field(gt=0, le=300)] = 20
+
+    @model_validator(mode="after")
+    def _can_be_asked(self) -> Self:
+        if not self.base_url and not self.api_key:
+            raise ValueError("give an api_key, or the base_url of a server that needs none")
+        if not (find_spec("pydantic_ai") and find_spec(self.provider)):
+            raise ValueError('its client is not installed; run `pip install ".[model]"` in the checkout')
+        return self
+
+
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(
         env_prefix="CLERKWELL_", env_nested_delimiter="__", env_ignore_empty=True, extra="forbid", frozen=True
@@ -118,6 +135,7 @@ class Settings(BaseSettings):
     webhooks: Webhooks = Webhooks()
     oidc: Oidc | None = None
     tls: Tls | None = None
+    model: LanguageModel | None = None
     seller: list[SellerSettings] = []
 
     @classmethod
