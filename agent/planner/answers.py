@@ -15,10 +15,11 @@ from clerkwell.errors import InvalidInput, Refusal, explain
 from clerkwell.tasks.plan import Approval, Item, Plan
 from clerkwell.tasks.questions import Json, Question
 from clerkwell.tasks.request import Request
+from tools_mcp.einvoice.identifiers import network_address
 from tools_mcp.lookups.books import get_account
 from tools_mcp.lookups.vat_checks import check_vat_id
 
-_FILLABLE = {*Party.model_fields} - {"name"}
+_FILLABLE = {*Party.model_fields, "business"} - {"name"}
 _PRICE: TypeAdapter[Price] = TypeAdapter(Price)
 
 
@@ -123,7 +124,7 @@ def _supplied(
     elif of_account and (account := situation.toolbox(get_account, situation.seller.id, question.memo["account"])):
         fields = _checked(situation, account, of_account)
         if preview:
-            figures |= fields
+            figures |= {name: str(value) for name, value in fields.items()}
         else:
             _require_empty(account, fields, sender)
             change = AccountChange(before=account, fields=fields)
@@ -148,14 +149,18 @@ def _figures(given: Json, sender: Caller) -> dict[str, str]:
     return figures
 
 
-def _checked(situation: Situation, customer: Customer, fields: Json) -> dict[str, str]:
+def _checked(situation: Situation, customer: Customer, fields: Json) -> Json:
     """The fields in their normal form."""
     merged = Customer.model_validate(customer.model_dump(include=set(Customer.model_fields)) | fields)
     checked = merged.model_dump(include=set(fields), exclude_none=True)
+    if "electronic_address" in checked and not network_address(merged):
+        raise InvalidInput('That is no Peppol address. It has a scheme and a checked number, as "0208:0123456749".')
     if "vat_id" in checked:
         checked["vat_id"] = vat_id = checked_vat_id(checked["vat_id"], merged.country)
         seller = situation.seller
-        if seller.check_vies and situation.toolbox(check_vat_id, seller.id, vat_id).result == "invalid":
+        # An id that is used only at home need not be in VIES: in Spain and Italy most are not.
+        checkable = seller.check_vies and merged.country != seller.country
+        if checkable and situation.toolbox(check_vat_id, seller.id, vat_id).result == "invalid":
             raise InvalidInput(f"The EU's register VIES does not know the VAT id {vat_id}.")
     return checked
 
@@ -163,6 +168,5 @@ def _checked(situation: Situation, customer: Customer, fields: Json) -> dict[str
 def _require_empty(account: Account, fields: Json, sender: Caller) -> None:
     taken = [name for name, value in fields.items() if getattr(account, name) not in (None, value)]
     if taken and not sender.may("feed"):
-        raise InvalidInput(
-            f"{account.name} already has a {taken[0]}. Only an admin's answer or an import can change it."
-        )
+        has = "is on file as a business" if taken[0] == "business" and account.business else f"already has a {taken[0]}"
+        raise InvalidInput(f"{account.name} {has}. Only an admin's answer or an import can change that.")

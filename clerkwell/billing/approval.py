@@ -9,7 +9,8 @@ from clerkwell.billing.document import Allowance, Document, Line
 from clerkwell.billing.fields import Model, Percent, Price
 from clerkwell.billing.money import to_places
 
-_AGREED = {"kind", "currency", "seller", "buyer", "delivery", "corrects", "replaces", "lines", "allowances", "totals"}
+_AGREED = {"kind", "seller", "buyer", "delivery", "corrects", "replaces"}
+_AGREED |= {"currency", "lines", "allowances", "totals", "notes"}
 
 
 class ApprovalPolicy(Model):

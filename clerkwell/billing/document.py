@@ -28,6 +28,7 @@ class Line(Taxed):
     quantity: Number
     unit: str | None = None
     unit_price: Number
+    gross_price: Number | None = None  # The unit price with VAT, if that is the one that was agreed.
     discount_percent: Number | None = None
     discount: Number = Decimal(0)
     net: Number
@@ -39,6 +40,7 @@ class Allowance(Taxed):
     """A net amount off the whole document. One that spans several VAT groups is split, a part for each."""
 
     amount: Number
+    gross_amount: Number | None = None  # With VAT, if that is what was agreed.
     reason: str
     source: Literal["discount", "credit"] = "discount"
 

@@ -22,6 +22,10 @@ def rounded(amount: Decimal | Fraction, currency: str) -> Decimal:
     return to_places(amount, MINOR_UNITS[currency])
 
 
+def minor_unit(currency: str) -> Decimal:
+    return Decimal(1).scaleb(-MINOR_UNITS[currency])
+
+
 def total(amounts: Iterable[Decimal], currency: str) -> Decimal:
     return rounded(sum(amounts, Decimal(0)), currency)
 

@@ -43,13 +43,22 @@ class PriceList(Model):
         return by_sku
 
 
+def line_net(quantity: Decimal, unit_price: Decimal, discount_percent: Decimal | None, currency: str) -> Decimal:
+    amount = extended(quantity, unit_price, currency)
+    return amount - percent_of(amount, discount_percent or Decimal(0), currency)
+
+
 def priced_line(
     quantity: Decimal, unit_price: Decimal, discount_percent: Decimal | None, currency: str, **described: Any
 ) -> Line:
-    amount = extended(quantity, unit_price, currency)
-    discount = percent_of(amount, discount_percent or Decimal(0), currency)
+    net = line_net(quantity, unit_price, discount_percent, currency)
     figures = {"quantity": quantity, "unit_price": unit_price, "discount_percent": discount_percent or None}
-    return Line(**described | figures | {"discount": discount, "net": amount - discount})
+    return Line(**described | figures | {"discount": extended(quantity, unit_price, currency) - net, "net": net})
+
+
+def coming_to(line: Line, net: Decimal, currency: str) -> Line:
+    """The line with the unit price that gives it this net."""
+    return line.but(net=net, unit_price=unit_price_for(net + line.discount, line.quantity, currency))
 
 
 def unit_price_for(amount: Decimal, quantity: Decimal, currency: str) -> Decimal:

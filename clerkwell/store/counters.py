@@ -29,9 +29,7 @@ def take_number(connection: Connection, seller: Seller, name: str, day: date) ->
         elif (last_date := connection.scalar(select(counters.c.last_date).filter_by(**key))) is None:
             connection.execute(insert(counters).on_conflict_do_nothing(), key | _start(connection, seller, name, day))
         elif last_date > day:
-            raise Backdated(
-                f"The last document of this series is dated {last_date}, so this one cannot be dated {day}."
-            )
+            raise Backdated(f"This cannot be dated {day}, before the last document of its series on {last_date}.")
 
 
 def _start(connection: Connection, seller: Seller, name: str, day: date) -> dict[str, object]:

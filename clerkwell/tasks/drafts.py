@@ -1,5 +1,6 @@
 """What drafting hands to issuing: documents without numbers, and what each took for granted."""
 
+from typing import Self
 from uuid import UUID
 
 from clerkwell.billing.document import Document
@@ -13,6 +14,21 @@ class CreditUse(Model):
     amount: Number
 
 
+class Standing(Model):
+    """How an invoice stood when a document that corrects or replaces it was drafted."""
+
+    credit_notes: int
+    # An import can still correct an earlier tool's invoice, until its first credit note.
+    account: str
+    net: Number
+    tax: Number
+
+    @classmethod
+    def of(cls, invoice: Document, credit_notes: int) -> Self:
+        totals = invoice.totals
+        return cls(credit_notes=credit_notes, account=invoice.buyer.id, net=totals.tax_exclusive, tax=totals.tax_total)
+
+
 class Draft(Model):
     document: Document
     request: Request | None = None  # None for a credit note that comes with another document.
@@ -21,10 +37,11 @@ class Draft(Model):
     new_account: bool = False
     charges: dict[str, int] = {}  # Their ids and revisions.
     credits: dict[str, CreditUse] = {}
-    corrected: tuple[int, str, Number, Number] | None = None  # See `Creditable.standing`.
+    corrected: Standing | None = None
     inherits: list[str] = []
     fingerprint: str | None = None
     may_repeat: bool = False
+    approvals: list[str] = []  # Why an approver must agree, if one must.
 
     @property
     def external_id(self) -> str | None:

@@ -16,9 +16,9 @@ from clerkwell.store.counters import Backdated, take_number
 from clerkwell.store.documents import document_columns
 from clerkwell.store.names import index_names
 from clerkwell.store.repeats import repeat_of
-from clerkwell.store.rows import fetch, of_seller
+from clerkwell.store.rows import fetch, fetch_one, of_seller
 from clerkwell.store.tables import accounts, charges, credits, documents, sellers
-from clerkwell.tasks.drafts import Draft, Existing
+from clerkwell.tasks.drafts import Draft, Existing, Standing
 from clerkwell.tasks.questions import Pause, missing
 from clerkwell.tasks.task import LockedTask
 
@@ -98,20 +98,16 @@ def _recheck(task: LockedTask, seller: SellerSettings, draft: Draft) -> None:
     guarded = draft.fingerprint and not draft.may_repeat
     if guarded and repeat_of(task.connection, seller.id, task.row.id, document.kind, None, draft.fingerprint):
         raise Stale("a twin")
-    if invoice := document.corrects or document.replaces:
-        note = documents.alias()
-        notes = select(func.count()).where(note.c.seller == seller.id, note.c.corrects == invoice.number)
-        # An import can still correct an earlier tool's invoice, until its first credit note.
-        stored = select(notes.scalar_subquery(), *documents.c["account", "net", "tax"])
-        if (
-            tuple(
-                task.connection.execute(
-                    stored.where(documents.c.seller == seller.id, documents.c.number == invoice.number)
-                ).one()
-            )
-            != draft.corrected
-        ):
-            raise Stale("the invoice to credit")
+    invoice = document.corrects or document.replaces
+    if invoice and _standing(task.connection, seller.id, invoice.number) != draft.corrected:
+        raise Stale("the invoice to credit")
+
+
+def _standing(connection: Connection, seller: str, number: str) -> Standing | None:
+    note = documents.alias()
+    notes = select(func.count()).where(note.c.seller == seller, note.c.corrects == number).scalar_subquery()
+    query = select(*documents.c["account", "net", "tax"], notes.label("credit_notes"))
+    return fetch_one(connection, Standing, query.where(documents.c.seller == seller, documents.c.number == number))
 
 
 def _release(connection: Connection, seller: str, number: str) -> None:

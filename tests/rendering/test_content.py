@@ -41,7 +41,7 @@ def test_an_invoice_shows_all_that_it_holds(renderer):
         "10 % Rabatt (−112,50 $)",
         "25 Plätze 45,00 $ 19 % 1.012,50 $",
         "184.200 call 0,000425 $",
-        "Zwischensumme 2.635,49 $ Outage credit (USt. 19 %) −50,00 $ Summe netto 2.585,49 $",
+        "Zwischensumme 2.635,49 $ Outage credit · USt. 19 % −50,00 $ Summe netto 2.585,49 $",
         "USt. 19 % auf 2.510,79 $ 477,05 $ USt. 7 % auf 74,70 $ 5,23 $ Umsatzsteuer gesamt 482,28 $",
         "Gesamtbetrag 3.067,77 $",
         "Umsatzsteuer in EUR: 411,69 € 1 USD = 0,8542 EUR (ECB, 30. Sept. 2026)",
@@ -77,20 +77,20 @@ def test_a_quote_says_how_long_it_holds_and_claims_no_supply(renderer):
 def test_a_statement_runs_from_its_opening_to_its_closing_balance(renderer):
     assert not absent(
         text_of(renderer.render(statement())),
-        "Opening balance 200,00 €",
-        "3 Sept 2026 Invoice INV-2026-0004 3 Oct 2026 1.190,00 € 1.390,00 €",
-        "Payment INV-2026-0004 −1.000,00 € 390,00 €",
-        "Credit note CRN-2026-0001 −59,50 € 330,50 €",
-        "Closing balance 330,50 € As of 30 September 2026",
+        "Opening balance €200.00",
+        "3 Sept 2026 Invoice INV-2026-0004 3 Oct 2026 €1,190.00 €1,390.00",
+        "Payment on invoice INV-2026-0004 −€1,000.00 €390.00",
+        "Credit note CRN-2026-0001 −€59.50 €330.50",
+        "Closing balance €330.50 As of 30 September 2026",
     )
 
 
 def test_a_reminder_asks_politely_for_what_is_open(renderer):
     assert not absent(
         text_of(renderer.render(reminder())),
-        "Amount outstanding 368,50 €",
+        "Amount outstanding €368.50",
         "the invoices below are still open",
-        "Invoice INV-2026-0004 17 Sept 2026 1.190,00 € 130,50 €",
+        "Invoice INV-2026-0004 17 Sept 2026 €1,190.00 €130.50",
         "Reference INV-2026-0004, INV-2026-0005",
     )
 
@@ -100,7 +100,7 @@ def test_a_small_business_shows_no_tax(renderer):
 
     text = text_of(renderer.render(untaxed))
 
-    assert "Total 90,00 €" in text
+    assert "Total €90.00" in text
     assert "VAT" not in text and "%" not in text
 
 
@@ -125,7 +125,7 @@ def test_what_was_paid_ahead_is_taken_off_the_total(renderer):
 
     text = text_of(renderer.render(document(totals=totals)))
 
-    assert "Total 107,10 € Prepayments and rounding −100,00 € Amount due 7,10 €" in text
+    assert "Total €107.10 Prepayments and rounding −€100.00 Amount due €7.10" in text
 
 
 def test_every_page_has_the_table_head_the_footer_and_its_number(renderer):
@@ -143,7 +143,7 @@ def test_totals_stay_whole_and_with_the_last_line(renderer):
         pages = pages_of(renderer.render(document(numbered_lines(count))))
         page_counts.add(len(pages))
 
-        assert not absent(pages[-1], "Unit price", f"Item {count:05}", "Total excluding VAT", "VAT 19 % on", "IBAN")
+        assert not absent(pages[-1], "Unit price", f"Item {count:05}", "Total excluding VAT", "VAT 19% on", "IBAN")
     assert page_counts == {1, 2}
 
 
@@ -157,7 +157,7 @@ def test_what_is_taller_than_a_page_runs_on_and_loses_nothing(renderer):
 
     text = text_of(renderer.render(tall))
 
-    assert not absent(text, *words["row"], *words["credit"], *words["law"], "Total 23,80 €", "IBAN")
+    assert not absent(text, *words["row"], *words["credit"], *words["law"], "Total €23.80", "IBAN")
 
 
 def test_long_words_and_a_long_footer_stay_on_the_page(renderer):

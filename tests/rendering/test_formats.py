@@ -6,10 +6,10 @@ import pytest
 from babel import Locale, localedata
 
 from clerkwell.billing.fields import LANGUAGES
+from clerkwell.billing.formats import Formats, locale_for
 from clerkwell.billing.periods import Period
 from tests.rendering.documents import swiss_invoice
 from tools_mcp.rendering.fonts import Fonts
-from tools_mcp.rendering.formats import Formats, locale_for
 from tools_mcp.rendering.palette import Palette
 from tools_mcp.rendering.wording import labels_in, tax_labels, unit_name
 
@@ -57,6 +57,7 @@ def test_a_period_names_both_ends(end, written):
         ("en", "GB", "JPY", "1234", "JPY 1,234"),
         ("en", "GB", "KWD", "1.235", "KWD 1.235"),
         ("en", "GB", "IQD", "1.235", "IQD 1.235"),  # Babel by itself gives the dinar no places.
+        ("fr", "FR", "EUR", "0.125", "0,13 €"),  # Babel by itself rounds halves to even.
         ("en", "CA", "CAD", "5", "CAD 5.00"),
         ("en", "CA", "USD", "5", "US$5.00"),
         ("de", "CH", "CHF", "-5", "CHF −5.00"),
@@ -72,6 +73,13 @@ def test_money_has_its_iso_places_and_a_sign_that_cannot_mislead(language, count
 )
 def test_a_unit_price_keeps_its_places(price, written):
     assert formats().price(Decimal(price)) == written
+
+
+@pytest.mark.parametrize(
+    ("value", "language", "written"), [("10", "en", "10%"), ("7.50", "de", "7,5 %"), ("8.875", "it", "8,875%")]
+)
+def test_a_percentage_keeps_its_digits(value, language, written):
+    assert plain(formats(language, None).percent(Decimal(value))) == written
 
 
 @pytest.mark.parametrize(

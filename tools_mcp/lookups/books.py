@@ -7,7 +7,7 @@ from sqlalchemy import ColumnElement, func, or_, select
 
 from clerkwell.billing.fields import Number
 from clerkwell.billing.names import fold
-from clerkwell.billing.parties import Account, Customer
+from clerkwell.billing.parties import Account
 from clerkwell.billing.periods import Period
 from clerkwell.billing.pricing import PriceList
 from clerkwell.billing.records import AccountPrice, Charge, Credit, ExchangeRate, Product
@@ -36,13 +36,13 @@ def get_account(seller: str, account: str) -> Account | None:
         return fetch_one(connection, Account, of_seller(accounts, Account, seller).where(accounts.c.id == account))
 
 
-def list_similar_accounts(seller: str, customer: Customer) -> list[Account]:
-    """Accounts that might be this customer: by the first words of its name, its VAT id or its e-mail address."""
-    words = fold(customer.name).split()
+def list_similar_accounts(seller: str, name: str, vat_id: str | None, email: str | None) -> list[Account]:
+    """Accounts that might be a certain customer: by the first words of its name, its VAT id or its e-mail address."""
+    words = fold(name).split()
     phrases = [" ".join(words[:count]) for count in range(1, len(words) + 1)]
     with reading() as connection:
         named = {match.id for match in find_names(connection, seller, phrases) if match.kind == "account"}
-        keys = [accounts.c[key] == value for key in ("vat_id", "email") if (value := getattr(customer, key))]
+        keys = [accounts.c[key] == value for key, value in (("vat_id", vat_id), ("email", email)) if value]
         query = of_seller(accounts, Account, seller).where(or_(accounts.c.id.in_(named), *keys))
         return fetch(connection, Account, query.order_by(accounts.c.id).limit(50))
 

@@ -88,7 +88,7 @@ def list_movements(seller: str, account: str, until: date) -> list[Movement]:
     ).join_from(payments, documents)
     with reading() as connection:
         return [
-            *fetch(connection, Movement, billed.order_by(documents.c.created_at, documents.c.number)),
+            *fetch(connection, Movement, billed.order_by(*documents.c["created_at", "position", "number"])),
             *fetch(connection, Movement, paid.where(*mine, payments.c.date <= until).order_by(payments.c.id)),
         ]
 

@@ -10,8 +10,8 @@ from functools import partial
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from clerkwell.billing.document import Document
+from clerkwell.billing.formats import formats_for
 from tools_mcp.rendering import payment
-from tools_mcp.rendering.formats import Formats, locale_for
 from tools_mcp.rendering.images import Picture
 from tools_mcp.rendering.palette import Palette
 from tools_mcp.rendering.wording import labels_in, tax_labels, unit_name
@@ -20,6 +20,7 @@ LOGO_URL = "picture:logo"
 
 # These follow the type sizes in document.css, and err on the wide side.
 _FOOTER_CHARACTERS_A_LINE = 100
+_UNBROKEN_CHARACTERS = 45  # A footer's statement up to this long moves to the next line as a whole.
 _FIGURE_MM = 1.95
 _COLUMN_GAP_MM = 4
 
@@ -34,7 +35,12 @@ templates = Environment(
 )
 
 
+def _is_short(statement: str) -> bool:
+    return len(statement) <= _UNBROKEN_CHARACTERS
+
+
 templates.filters["money"] = lambda amount, formats: formats.money(amount)
+templates.tests["short"] = _is_short
 
 
 @dataclass(frozen=True)
@@ -45,7 +51,7 @@ class Page:
 
 def page_for(document: Document, logo: Picture | None) -> Page:
     labels = labels_in(document.language)
-    locale = locale_for(document.language, document.buyer.country or document.seller.country)
+    formats = formats_for(document.language, document.buyer, document.seller, document.currency)
     slip = payment.swiss_slip(document)
     code = None if slip else payment.epc_code(document)
     drawings = {"picture:slip": slip, "picture:code": code}
@@ -59,13 +65,13 @@ def page_for(document: Document, logo: Picture | None) -> Page:
         buyer=document.buyer,
         labels=labels,
         tax=tax_labels(document),
-        formats=Formats(locale, document.currency),
-        unit_name=partial(unit_name, locale=locale, labels=labels),
+        formats=formats,
+        unit_name=partial(unit_name, locale=formats.locale, labels=labels),
         palette=Palette.of(document.seller.brand_color),
         monogram=_monogram(document.seller.name),
         pictures=pictures,
         footer=footer,
-        footer_lines=_footer_lines(footer),
+        footer_lines=_footer_lines(document.footer or [footer]),
         column_width=_column_width,
         asks_for_payment=payment.asks_for_payment(document),
         payment_reference=payment.payment_reference(document),
@@ -81,8 +87,9 @@ def _column_width(cells: Iterable[str], least: int, most: int = 42) -> int:
     return min(max(needed, least), most)
 
 
-def _footer_lines(footer: str) -> int:
+def _footer_lines(statements: list[str]) -> int:
     """The page's margin must be set before the footer is laid out in it."""
+    footer = " · ".join(each.replace(" ", "\u00a0") if _is_short(each) else each for each in statements)
     average_breadth = sum(map(_breadth, footer)) / len(footer)
     return len(textwrap.wrap(footer, int(_FOOTER_CHARACTERS_A_LINE / average_breadth)))
 

@@ -7,6 +7,7 @@ from uuid import uuid4
 
 from sqlalchemy import Connection, func, select
 
+from agent.planner.drafting import check_bill_run
 from agent.planner.drafting.invoice import NOTHING_TO_BILL
 from clerkwell.billing.fields import Model
 from clerkwell.store.database import reading
@@ -19,6 +20,7 @@ from clerkwell.tasks.request import Request
 from clerkwell.tasks.states import State
 from clerkwell.tasks.task import LockedTask, Task, new_task
 from tools_mcp.lookups.books import list_charged_accounts
+from workers.steps.draft import mentioning
 from workers.work import Work
 
 _BATCH = 100  # Children for each transaction, so that a cancel or a crash never waits for thousands.
@@ -27,15 +29,16 @@ _STATUSES = ("issued", "existing", "waiting", "failed", "empty")
 
 
 class Run(Model):
-    to_start: list[str]
-    empty: list[str]
+    to_start: list[str] = []
+    empty: list[str] = []
+    problem: str | None = None  # With the last answer, should its question come up again.
 
 
 def fan_out(work: Work) -> None:
-    request = work.plan.items[0].request
-    if work.job.input:
-        run = Run.model_validate(work.job.input)
-    else:
+    request, run = work.plan.items[0].request, Run.model_validate(work.job.input or {})
+    if not run.to_start:
+        with mentioning(run.problem):
+            check_bill_run(work.situation(), work.plan, work.task.id)
         charged = work.toolbox(list_charged_accounts, work.seller.id, request.period) if request.period else {}
         run = Run(to_start=[id for id in charged if charged[id]], empty=[id for id in charged if not charged[id]])
     with work.finishing() as task:
@@ -49,16 +52,12 @@ def tally(work: Work) -> None:
     """Looks in on the children until none is running. They never lock the parent, so they never wait for it."""
     mine = (tasks.c.seller == work.task.seller, tasks.c.parent_id == work.task.id)
     with reading() as connection:
-        states = dict(
-            connection.execute(select(tasks.c.state, func.count()).where(*mine).group_by(tasks.c.state)).tuples().all()
-        )
+        counted = select(tasks.c.state, func.count()).where(*mine).group_by(tasks.c.state)
+        states = dict(connection.execute(counted).tuples().all())
         running = sum(count for state, count in states.items() if State(state).is_running)
         rows = [] if running else _outcomes(connection, work.task)
-        last = connection.scalar(
-            select(events.c.body["data"]).filter_by(
-                seller=work.task.seller, task_id=work.task.id, sequence=work.task.sequence
-            )
-        )
+        latest = {"seller": work.task.seller, "task_id": work.task.id, "sequence": work.task.sequence}
+        last = connection.scalar(select(events.c.body["data"]).filter_by(**latest))
     if running:
         progress = {"step": work.job.step, "done": sum(states.values()) - running, "of": sum(states.values())}
         with work.finishing(again_in=_TALLY_SECONDS, counted=False) as task:
@@ -75,11 +74,9 @@ def tally(work: Work) -> None:
         "counts": {status: str(counts[status]) for status in _STATUSES},
         "totals": _totals(rows),
     }
+    said = ", ".join(f"{counts[status]} {status}" for status in _STATUSES if counts[status]) or "there are no accounts"
     with work.finishing() as task:
         task.attach(Attached(id="bill-run", name="bill-run", parts=[{"data": report, "mediaType": "application/json"}]))
-        said = (
-            ", ".join(f"{counts[status]} {status}" for status in _STATUSES if counts[status]) or "there are no accounts"
-        )
         task.move(State.COMPLETED, f"{'Preview of the bill' if task.row.preview else 'Bill'} run: {said}.")
 
 

@@ -12,6 +12,7 @@ from clerkwell.store.files import read_file, save_file
 from clerkwell.store.tables import documents, events
 from clerkwell.tasks.events import Attached, File, Finished
 from clerkwell.tasks.jobs import has_jobs
+from clerkwell.tasks.questions import Json
 from clerkwell.tasks.states import State
 from clerkwell.tasks.task import LockedTask
 from tools_mcp.documents import Rendered, render_document, sign_document
@@ -68,9 +69,13 @@ def _attach(task: LockedTask, wanted: Publication, document: Document, finished:
     )
     task.attach(artifact, issued=not wanted.existing and not document.preview)
     if not has_jobs(task):
-        earlier = select(events.c.body["document"]["summary"]).filter_by(seller=task.row.seller, task_id=task.row.id)
-        summaries = [
-            *task.connection.scalars(earlier.where(events.c.body["kind"].astext == "artifact")),
-            finished.summary,
-        ]
-        task.move(State.COMPLETED, " ".join(map(headline, summaries)))
+        task.move(State.COMPLETED, " ".join(map(headline, _summaries(task, wanted.position, finished))))
+
+
+def _summaries(task: LockedTask, position: int, last: Finished) -> list[Json]:
+    """In the order of the request, whichever was finished first."""
+    attached = select(events.c.body["position"], events.c.body["document"]["summary"])
+    attached = attached.filter_by(seller=task.row.seller, task_id=task.row.id)
+    rows = task.connection.execute(attached.where(events.c.body["kind"].astext == "artifact")).tuples().all()
+    by_position = dict(rows) | {position: last.summary}
+    return [by_position[place] for place in sorted(by_position)]

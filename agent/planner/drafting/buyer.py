@@ -4,6 +4,7 @@ from difflib import SequenceMatcher
 from itertools import count
 
 from agent.planner.drafting.case import Case
+from clerkwell.billing.document import Document
 from clerkwell.billing.law.content import missing_facts
 from clerkwell.billing.names import fold
 from clerkwell.billing.parties import Account, Customer
@@ -23,16 +24,28 @@ def buyer_of(case: Case, implied: str | None = None) -> Account:
         account = _new_customer(case, case.request.buyer)
     else:
         account = _stored(case, case.request.account or implied or "")
-    if case.preview:  # Its answers are saved nowhere else.
-        answered = {name: value for name, value in case.item.facts.items() if name in Customer.model_fields}
-        account = Account.model_validate(account.model_dump() | answered)
+    account = _with_answers(case, account)
     case.lacking |= missing_facts(account)
     return account
+
+
+def buyer_on(case: Case, invoice: Document) -> Account:
+    """As the invoice showed them, with what has been filled in since."""
+    case.account_id = invoice.buyer.id
+    stored = _with_answers(case, case.toolbox(get_account, case.seller.id, invoice.buyer.id) or invoice.buyer)
+    empty = (name for name in Customer.model_fields if getattr(invoice.buyer, name) is None)
+    return invoice.buyer.but(**{name: getattr(stored, name) for name in empty})
 
 
 def require_same_account(case: Case, number: str, account: Account) -> None:
     if case.request.account not in (None, account.id):
         raise Pause(unclear(f"{number} is for {account.name}, not for {case.request.account}. Which is meant?"))
+
+
+def _with_answers(case: Case, account: Account) -> Account:
+    """A preview's answers are saved nowhere else."""
+    answered = {name: value for name, value in case.item.facts.items() if name in Customer.model_fields}
+    return Account.model_validate(account.model_dump() | answered) if answered else account
 
 
 def _stored(case: Case, account_id: str) -> Account:
@@ -70,9 +83,7 @@ def _look_alikes(case: Case, customer: Customer) -> list[Account]:
     name = fold(customer.name)
 
     def resembles(account: Account) -> bool:
-        if any(
-            getattr(customer, key) and getattr(customer, key) == getattr(account, key) for key in ("vat_id", "email")
-        ):
+        if {customer.vat_id, customer.email} & {account.vat_id, account.email} - {None}:
             return True
         others = [fold(each) for each in (account.id, account.name, *account.aliases)]
         return any(
@@ -82,7 +93,8 @@ def _look_alikes(case: Case, customer: Customer) -> list[Account]:
             for other in others
         )
 
-    return [each for each in case.toolbox(list_similar_accounts, case.seller.id, customer) if resembles(each)]
+    similar = case.toolbox(list_similar_accounts, case.seller.id, customer.name, customer.vat_id, customer.email)
+    return list(filter(resembles, similar))
 
 
 def _free_id(case: Case, buyer: NewCustomer) -> str:

@@ -1,19 +1,20 @@
 """One request while it is being drafted."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass, field
+from contextlib import AbstractContextManager, contextmanager
+from dataclasses import dataclass, field, replace
 from datetime import date, timedelta
 from uuid import UUID
 
 from agent.planner.situation import Situation
 from clerkwell.billing.document import Decision, Topic
 from clerkwell.billing.fields import Kind, Language
+from clerkwell.billing.formats import Formats, formats_for
 from clerkwell.billing.parties import Account
 from clerkwell.errors import Lacking
 from clerkwell.tasks.drafts import Draft
 from clerkwell.tasks.plan import Item
-from clerkwell.tasks.questions import Pause, confirm, unclear
+from clerkwell.tasks.questions import Pause, confirm, missing, unclear
 from tools_mcp.lookups.ledger import Issued, get_document
 
 
@@ -46,6 +47,9 @@ class Case:
     def language(self, buyer: Account) -> Language:
         return self.request.language or buyer.language or self.seller.language
 
+    def formats(self, buyer: Account) -> Formats:
+        return formats_for(self.language(buyer), buyer, self.seller, self.currency(buyer))
+
     def due_date(self, usual_days: int) -> date:
         days = usual_days if self.request.payment_days is None else self.request.payment_days
         return self.request.due_date or self.issue_date + timedelta(days=days)
@@ -53,6 +57,21 @@ class Case:
     def decide(self, topic: Topic, text: str) -> None:
         if (decision := Decision(topic=topic, text=text)) not in self.decisions:
             self.decisions.append(decision)
+
+    @contextmanager
+    def asking(self) -> Iterator["Case"]:
+        """Turn missing facts into a question, and tie each question to this request and account."""
+        try:
+            yield self
+        except Lacking as lacking:
+            raise Pause(missing(str(lacking), lacking.fields, account=self.account_id).but(item=self.index)) from None
+        except Pause as pause:
+            raise Pause(pause.question.but(item=self.index)) from None
+
+    def beside(self) -> AbstractContextManager["Case"]:
+        """For a credit note that comes with this document. It has its own buyer, decisions and approvals."""
+        read = [each for each in self.decisions if each.topic == "reading"]
+        return replace(self, decisions=read, approvals=[], lacking={}, account_id=None).asking()
 
     @contextmanager
     def noting_gaps(self) -> Iterator[None]:

@@ -8,6 +8,7 @@ from typing import Any
 from agent.planner.drafting.case import Case
 from clerkwell.billing.document import Allowance, Document, Line, LocalTax, Note
 from clerkwell.billing.fields import Kind
+from clerkwell.billing.gross import keeping_gross
 from clerkwell.billing.law.content import with_legal_content
 from clerkwell.billing.money import rounded
 from clerkwell.billing.parties import Account
@@ -30,7 +31,7 @@ def totals_of(case: Case, lines: Sequence[Line], allowances: Sequence[Allowance]
         ],
         allowances=[Adjustment(**each.model_dump(include=set(Adjustment.model_fields))) for each in allowances],
     )
-    return case.toolbox(calculate_totals, figures)
+    return keeping_gross(case.toolbox(calculate_totals, figures), lines, allowances, currency)
 
 
 def new_document(case: Case, kind: Kind, buyer: Account, *, notes: Sequence[str] = (), **parts: Any) -> Document:
@@ -83,24 +84,29 @@ def checked(case: Case, document: Document, **assumed: Any) -> Draft:
         document = with_legal_content(settings().law, case.seller, document)
     if not case.preview and document.e_invoice:
         case.lacking |= missing_for(document, "factur-x") | missing_for(document, document.e_invoice)
+    source = document.corrects or document.replaces or document.from_quote
+    if source and case.request.issue_date and document.issue_date < source.issue_date:
+        case.lacking["issue_date"] = f"This cannot be dated before {source.number}, which is of {source.issue_date}."
     case.ask_for_gaps()
     case.toolbox(check_document, case.seller.id, document)
-    usual = {"item": case.index, "dated_today": not case.request.issue_date}
+    usual = {"item": case.index, "dated_today": not case.request.issue_date, "approvals": list(case.approvals)}
     return Draft(document=document, **usual | assumed)
 
 
 def check_amount(case: Case, document: Document) -> None:
     net, currency, limit = document.totals.tax_exclusive, case.seller.currency, case.seller.approval.net_above
-    if document.currency != currency:  # With no rate on file, the amount counts at its face value.
+    stated = f"{net} {document.currency}"
+    if document.currency != currency:
         exchange = case.toolbox(get_exchange_rate, case.seller.id, document.currency, currency, document.issue_date)
-        net *= exchange.rate if exchange else 1
+        net = rounded(net * exchange.rate, currency) if exchange else net
+        stated += f" ({net} {currency})" if exchange else ", at face value for want of an exchange rate,"
     if net > limit:
-        stated = f"{document.totals.tax_exclusive} {document.currency}"
         case.approvals.append(f"The net amount of {stated} is above the limit of {limit} {currency}.")
 
 
 def _as_e_invoice(case: Case, document: Document) -> Document:
-    asked = case.request.e_invoice or document.e_invoice or document.buyer.e_invoice
+    stated = case.request.e_invoice if document.kind == case.request.kind else None
+    asked = stated or document.e_invoice or document.buyer.e_invoice
     if can_carry(document):
         return document.but(e_invoice=asked or "factur-x")
     reason = "EN 16931 cannot express this document's currency, rates or amounts"

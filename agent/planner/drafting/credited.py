@@ -5,8 +5,10 @@ from decimal import Decimal
 from agent.planner.drafting.case import Case
 from clerkwell.billing.corrections import Creditable
 from clerkwell.billing.document import Line
+from clerkwell.billing.gross import to_net
+from clerkwell.billing.money import percent_of
 from clerkwell.billing.periods import Period
-from clerkwell.billing.pricing import priced_line
+from clerkwell.billing.pricing import line_net, priced_line
 from clerkwell.errors import Refusal
 from clerkwell.tasks.questions import Pause, unclear
 from clerkwell.tasks.request import RequestLine
@@ -44,33 +46,38 @@ def _billed(left: Creditable, asked: RequestLine) -> list[Line]:
 
 def _taken_back(case: Case, left: Creditable, asked: RequestLine, billed: list[Line], key: str) -> Line:
     """A stated price picks the lines that were billed at it. A lower one gives back that much of each unit."""
-    gross, stated = case.request.prices_include_tax, asked.unit_price
-    in_full = [line for line in billed if stated is None or (line.unit_price == stated and not gross)]
-    line = (in_full or billed)[0]
+    gross, stated, number = case.request.prices_include_tax, asked.unit_price, left.invoice.number
+    prices = [_gross_price(line, left.currency) if gross else line.unit_price for line in billed]
+    in_full = [line for line, price in zip(billed, prices, strict=True) if stated in (None, price)]
+    line, listed = (in_full or billed)[0], ", ".join(map(str, sorted(set(prices))))
     terms = {(each.group, each.unit_price, each.discount_percent) for each in in_full}
     if len(terms or {each.group for each in billed}) > 1:
-        prices = ", ".join(sorted({str(each.unit_price) for each in billed}))
-        text = f"{line.description} is on {left.invoice.number} on different terms, at {prices}."
+        text = f"{line.description} is on {number} on different terms, at {listed}."
         if stated is not None:
             raise Pause(unclear(f"{text} Credit an amount instead: a line with a description and no sku."))
         case.lacking[key] = f"{text} Which unit price is to be credited?"
-    if stated is not None and not gross and stated > max(each.unit_price for each in billed):
-        raise Refusal(f"{line.description} cost less than {stated} on {left.invoice.number}.", code="exceeds_invoice")
-    return priced_line(
-        asked.quantity,
-        line.unit_price if stated is None else stated,
-        asked.discount_percent or (line.discount_percent if in_full else None),
-        left.invoice.currency,
-        description=asked.description or line.description,
-        supplied=asked.service or Period.covering(each.supplied for each in in_full or billed if each.supplied),
-        **line.model_dump(include=_TAKEN_OVER),
-    )
+    if stated is not None and stated > max(prices):
+        text = f"{line.description} cost {listed} {'gross' if gross else 'net'} on {number}, less than {stated}."
+        raise Refusal(text, code="exceeds_invoice")
+    described = line.model_dump(include=_TAKEN_OVER) | {
+        "description": (asked.sku and asked.description) or line.description,
+        "supplied": asked.service or Period.covering(each.supplied for each in in_full or billed if each.supplied),
+    }
+    if in_full or stated is None:
+        discount = asked.discount_percent or line.discount_percent
+        described["gross_price"] = line.gross_price
+        return priced_line(asked.quantity, line.unit_price, discount, left.currency, **described)
+    part = priced_line(asked.quantity, stated, asked.discount_percent, left.currency, **described)
+    return to_net([part], [], left.currency)[0][0] if gross else part
+
+
+def _gross_price(line: Line, currency: str) -> Decimal:
+    return line.gross_price or line.unit_price + percent_of(line.unit_price, line.vat_rate, currency)
 
 
 def _lump_sum(case: Case, left: Creditable, asked: RequestLine, price: Decimal) -> list[Line]:
-    described = {"description": asked.description, "vat_category": "S"}
-    amount = priced_line(asked.quantity, price, asked.discount_percent, left.invoice.currency, **described).net
-    lines = left.lump_sum(amount, f"{asked.description}")
+    amount = line_net(asked.quantity, price, asked.discount_percent, left.currency)
+    lines = left.lump_sum(amount, f"{asked.description}", gross=case.request.prices_include_tax)
     if len(lines) > 1:
         case.decide("credit", f"{asked.description} is shared among the invoice's VAT rates, by their amounts.")
     return lines

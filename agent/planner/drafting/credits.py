@@ -8,12 +8,10 @@ from agent.planner.drafting.case import Case
 from agent.planner.drafting.credit_note import credit_note, creditable
 from agent.planner.drafting.selling import Sold
 from clerkwell.billing.allowances import allowances_for, bases
-from clerkwell.billing.corrections import Creditable
-from clerkwell.billing.document import Line
 from clerkwell.billing.money import rounded, total
 from clerkwell.billing.parties import Account
 from clerkwell.billing.periods import Period
-from clerkwell.billing.wording import money, say
+from clerkwell.billing.wording import say
 from clerkwell.tasks.drafts import CreditUse, Draft
 from tools_mcp.lookups.books import OpenCredit, list_credits
 from tools_mcp.lookups.ledger import Issued
@@ -36,8 +34,7 @@ def settle_credits(case: Case, buyer: Account, period: Period, sold: Sold, repla
             by_invoice[credit.invoice].append(credit.but(used=used))
     settlement = Settlement(_as_allowances(case, buyer, by_invoice.pop(None, []), sold))
     for number, credits in by_invoice.items():
-        if note := _as_credit_note(case, creditable(case, case.referenced(f"{number}", "invoice")), credits):
-            settlement.credit_notes.append(note)
+        settlement.credit_notes += _as_credit_note(case, case.referenced(f"{number}", "invoice"), credits)
     return settlement
 
 
@@ -46,34 +43,30 @@ def _as_allowances(case: Case, buyer: Account, credits: list[OpenCredit], sold: 
     uses = _use(credits, total(bases(sold.lines, sold.allowances).values(), currency), currency)
     for credit in credits:
         if use := uses.get(credit.id):
-            reason = credit.reason or say(language, "credit")
-            sold.allowances += allowances_for(
-                use.amount, reason, "credit", bases(sold.lines, sold.allowances), currency
-            )
-            case.decide(
-                "credit", f"Credit {credit.id} names no invoice, so {use.amount} {currency} is taken off this one."
-            )
+            reason, room = credit.reason or say(language, "credit"), bases(sold.lines, sold.allowances)
+            sold.allowances += allowances_for(use.amount, reason, "credit", room, currency)
+            case.decide("credit", f"Credit {credit.id} names no invoice, so {use.amount} {currency} comes off here.")
     if carried := _unused(credits, uses, currency):
-        sold.notes.append(say(language, "credit_carried", amount=money(carried, currency, language)))
+        sold.notes.append(say(language, "credit_carried", amount=case.formats(buyer).money(carried)))
         case.decide("credit", f"{carried} {currency} of credit exceeds this invoice, and is carried forward.")
     return uses
 
 
-def _as_credit_note(case: Case, left: Creditable, credits: list[OpenCredit]) -> Draft | None:
-    invoice = left.invoice
-    uses = _use(credits, left.net, invoice.currency)
-    if excess := _unused(credits, uses, invoice.currency):
-        case.decide(
-            "credit", f"{excess} {invoice.currency} of credit exceeds what is left of {invoice.number}, and stays open."
-        )
-    if not uses:
-        return None
-    case.decide(
-        "credit", f"Credit {', '.join(uses)} names {invoice.number}, so it is settled by a credit note on that."
-    )
-    reasons = dict.fromkeys(credit.reason or say(invoice.language, "credit") for credit in credits if credit.id in uses)
-    lines: list[Line] = left.lump_sum(sum((use.amount for use in uses.values()), Decimal(0)), "; ".join(reasons))
-    return credit_note(case, left, lines, [], credits=uses)
+def _as_credit_note(case: Case, named: Issued, credits: list[OpenCredit]) -> list[Draft]:
+    invoice, currency = named.document, named.document.currency
+    with case.beside() as aside:
+        left = creditable(aside, named)
+        uses = _use(credits, left.net, currency)
+        if excess := _unused(credits, uses, currency):
+            text = f"{excess} {currency} of credit exceeds what is left of {invoice.number}, and stays open."
+            case.decide("credit", text)
+        if not uses:
+            return []
+        for each in (case, aside):
+            each.decide("credit", f"Credit {', '.join(uses)} names {invoice.number}, so it is a credit note on that.")
+        reasons = (credit.reason or say(invoice.language, "credit") for credit in credits if credit.id in uses)
+        amount = total((use.amount for use in uses.values()), currency)
+        return [credit_note(aside, left, left.lump_sum(amount, "; ".join(dict.fromkeys(reasons))), [], credits=uses)]
 
 
 def _use(credits: list[OpenCredit], room: Decimal, currency: str) -> dict[str, CreditUse]:

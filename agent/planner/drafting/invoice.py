@@ -5,7 +5,7 @@ from typing import Any
 from agent.planner.drafting.buyer import buyer_of
 from agent.planner.drafting.case import Case
 from agent.planner.drafting.composing import check_amount, checked, in_local_currency
-from agent.planner.drafting.credit_note import creditable, reference
+from agent.planner.drafting.credit_note import credit_notes_on, reference
 from agent.planner.drafting.credits import Settlement, settle_credits
 from agent.planner.drafting.quote import take_over_quote
 from agent.planner.drafting.repeats import guard
@@ -15,8 +15,7 @@ from clerkwell.billing.parties import Account
 from clerkwell.billing.periods import Period
 from clerkwell.billing.wording import say
 from clerkwell.errors import Refusal
-from clerkwell.store.documents import Heading
-from clerkwell.tasks.drafts import Draft, Existing
+from clerkwell.tasks.drafts import Draft, Existing, Standing
 from tools_mcp.lookups.books import StoredCharge, list_charges, list_unbilled_months
 from tools_mcp.lookups.ledger import Issued, list_period_invoices
 
@@ -29,7 +28,7 @@ def draft_invoice(case: Case) -> list[Draft] | list[Existing]:
     if source := quote or old:
         _refuse_second_use(case, source)
         if source.successor:
-            why = f"{source.successor.number} was made from {source.document.number} before, which can be done once."
+            why = f"{source.successor.number} was made from {source.document.number} before. That is done only once."
             return [Existing(id=source.successor.id, why=why)]
         (take_over_quote if quote else take_over_request)(case, source)
     buyer = buyer_of(case, source.document.buyer.id if source else None)
@@ -37,14 +36,15 @@ def draft_invoice(case: Case) -> list[Draft] | list[Existing]:
         raise Refusal(f"The quote is in {quote.document.currency}, but the account no longer is.", code="quote_changed")
 
     period = _billable(case)
-    charges, before = _charges(case, buyer, period, old) if period else ([], [])
+    charges = _charges(case, buyer, period, old) if period else []
     if not charges and not case.request.lines:
-        if before and not old:
-            return [Existing(id=each.id, why=f"Nothing is new in {period} since this was issued.") for each in before]
+        if existing := period and not old and _existing(case, buyer, period):
+            return existing
         raise _nothing_to_bill(case, buyer)
     sold = sell(case, buyer, charges)
     assumed = guard(case, buyer.id, sold.stated)
-    if numbers := ", ".join(each.number for each in before):
+    before = case.toolbox(list_period_invoices, case.seller.id, buyer.id, period, [], []) if period else []
+    if numbers := ", ".join(each.number for each in before if not old or each.id != old.id):
         sold.notes.append(say(case.language(buyer), "further_invoice", numbers=numbers))
         case.decide("billing", f"{numbers} billed this period before, so this is a further invoice, for what is new.")
 
@@ -88,16 +88,25 @@ def _billable(case: Case) -> Period | None:
     return Period(start=starts, end=period.end) if starts <= period.end else None
 
 
-def _charges(
-    case: Case, buyer: Account, period: Period, old: Issued | None
-) -> tuple[list[StoredCharge], list[Heading]]:
-    """The charges to bill, and the invoices that billed others of that period."""
-    chosen = (case.seller.id, buyer.id, period, case.request.only, case.request.exclude)
+def _charges(case: Case, buyer: Account, period: Period, old: Issued | None) -> list[StoredCharge]:
+    only, exclude = case.request.only, case.request.exclude
+    unbilled = case.toolbox(list_charges, case.seller.id, buyer.id, period, only, exclude, old.id if old else None)
     taken = {charge for each in case.earlier for charge in each.charges}
-    charges = [each for each in case.toolbox(list_charges, *chosen, old.id if old else None) if each.id not in taken]
+    charges = [each for each in unbilled if each.id not in taken]
+    if unbilled and not charges and not case.request.lines:
+        raise Refusal(f"The message asks twice for the charges of {buyer.name} in {period}.", code="used_twice")
     if charges:
         case.decide("billing", f"Unbilled charges in {period}: {len(charges)}.")
-    return charges, [each for each in case.toolbox(list_period_invoices, *chosen) if not old or each.id != old.id]
+    if only or exclude:
+        left_out = f"anything but {', '.join(only)}" if only else ", ".join(exclude)
+        case.decide("billing", f"Charges for {left_out} are left out, and can be billed later.")
+    return charges
+
+
+def _existing(case: Case, buyer: Account, period: Period) -> list[Existing]:
+    chosen = (case.seller.id, buyer.id, period, case.request.only, case.request.exclude)
+    why = f"Nothing is new in {period} since this was issued. To bill it differently, ask for one that replaces it."
+    return [Existing(id=each.id, why=why) for each in case.toolbox(list_period_invoices, *chosen)]
 
 
 def _nothing_to_bill(case: Case, buyer: Account) -> Refusal:
@@ -115,6 +124,6 @@ def _succession(case: Case, old: Issued, buyer: Account) -> dict[str, Any]:
     """What the customer paid on the old invoice counts towards the new one."""
     same_debt = (old.document.buyer.id, old.document.currency) == (buyer.id, case.currency(buyer))
     return {
-        "corrected": creditable(case, old).standing,
+        "corrected": Standing.of(old.document, len(credit_notes_on(case, old))),
         "inherits": [*old.inherits, old.document.number] if same_debt else [],
     }

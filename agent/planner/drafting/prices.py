@@ -45,7 +45,7 @@ def price_all(case: Case, buyer: Account, charges: Sequence[Charge]) -> list[Pri
     sales: list[Charge | RequestLine] = [*charges, *case.request.lines]
     if len(sales) > MAX_LINES:
         raise Refusal(f"A document holds up to {MAX_LINES:,} lines, not {len(sales):,}.", code="too_many_lines")
-    price_list, currency = _price_list(case, buyer, sales), case.currency(buyer)
+    price_list, currency = price_list_for(case, buyer.id, sales), case.currency(buyer)
     priced = [_priced(case, sale, place - len(charges), price_list, currency) for place, sale in enumerate(sales, 1)]
     counts = Counter(each.source for each in priced)
     said = (f"{count} {'line' if count == 1 else 'lines'} {_SOURCES[source]}" for source, count in counts.items())
@@ -53,9 +53,10 @@ def price_all(case: Case, buyer: Account, charges: Sequence[Charge]) -> list[Pri
     return priced
 
 
-def _price_list(case: Case, buyer: Account, sales: Sequence[Charge | RequestLine]) -> PriceList:
+def price_list_for(case: Case, account: str, sales: Sequence[Charge | RequestLine] = ()) -> PriceList:
+    """Pauses if the request names a product that is not on file."""
     skus = sorted({sale.sku for sale in sales if sale.sku} | {*case.request.only, *case.request.exclude})
-    price_list = case.toolbox(get_prices, case.seller.id, buyer.id, skus) if skus else PriceList(products={}, prices=[])
+    price_list = case.toolbox(get_prices, case.seller.id, account, skus) if skus else PriceList(products={}, prices=[])
     if unknown := [repr(sku) for sku in skus if sku not in price_list.products]:
         text = f"There is no product {', '.join(unknown[:10])}."
         raise Pause(unclear(f"{text} Use a sku on file, or a line with a description and a unit_price instead."))
@@ -76,12 +77,13 @@ def _priced(case: Case, sale: Charge | RequestLine, number: int, price_list: Pri
     if usual:
         return Priced(sale, product, *usual, None)
     name = sale.description or product.name
+    needs = f"needs a {'gross' if case.request.prices_include_tax and not charge else 'net'} unit price in {currency}"
     if product.price is not None:
         key = f"unit_price_{product.sku}"
-        why = f"{name} is listed in {product.currency or case.seller.currency}, so it needs a unit price in {currency}."
+        why = f"{name} is listed in {product.currency or case.seller.currency}, so it {needs}."
     else:
         key = f"unit_price_{charge.id if charge else number}"
-        why = f"{name} ({f'charge {charge.id}' if charge else f'line {number}'}) needs a unit price in {currency}."
+        why = f"{name} ({f'charge {charge.id}' if charge else f'line {number}'}) {needs}."
     if key not in case.item.facts:
         case.lacking[key] = why
     return Priced(sale, product, Decimal(case.item.facts.get(key, 0)), "answer", None)

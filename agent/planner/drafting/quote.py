@@ -30,7 +30,11 @@ def take_over_quote(case: Case, quote: Issued) -> None:
             f"A quote is invoiced as it stands, without {changed}. Ask for a new quote.", code="quote_changed"
         )
     if document.due_date and document.due_date < case.issue_date:
-        case.confirm("expired", f"The quote {document.number} held only until {document.due_date}.")
+        expired = f"The quote {document.number} held only until {document.due_date}."
+        if case.situation.caller.account:  # The customer cannot be the one to revive it.
+            case.approvals.append(expired)
+        else:
+            case.confirm("expired", expired)
     quoted = quote.request.stated() if quote.request else {}
     case.request = Request.model_validate({name: quoted[name] for name in quoted.keys() & _CARRIED} | request.stated())
     case.decide("price", f"Lines and prices are those of the quote {document.number}.")

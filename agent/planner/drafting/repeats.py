@@ -21,7 +21,8 @@ def issued_before(case: Case) -> list[Existing]:
         return []
     repeat = case.toolbox(find_repeat, case.seller.id, case.task_id, request.kind, request.external_id)
     twice = any((each.external_id, each.document.kind) == (request.external_id, request.kind) for each in case.earlier)
-    if twice or (repeat and request.account not in (None, repeat.account)):
+    account = request.account or case.situation.caller.account
+    if twice or (repeat and account not in (None, repeat.account)):
         text = f"The external_id {request.external_id!r} belongs to another document. Give each its own."
         raise Refusal(text, code="external_id_in_use")
     return [Existing(id=repeat.id, why="This document has that external_id.")] if repeat and repeat.id else []
@@ -37,10 +38,16 @@ def guard(case: Case, account: str, stated: Sequence[Line], corrects: str | None
         return {}
     lines = sorted(f"{line.sku} {line.quantity.normalize()} {line.net} {line.supplied}" for line in stated)
     fingerprint = hashlib.sha256(repr((case.request.kind, account, corrects, lines)).encode()).hexdigest()
-    exempt = case.request.external_id or case.request.replaces or case.request.from_quote
-    if not exempt and (
-        twin := case.toolbox(find_repeat, case.seller.id, case.task_id, case.request.kind, None, fingerprint)
-    ):
-        other = f"{twin.number} was issued" if twin.number else "Another request is waiting for approval"
-        case.confirm(_DOUBT, f"{other} in the last {RECENT.days} days, for the same account and with the same lines.")
-    return {"fingerprint": fingerprint, "may_repeat": bool(exempt) or _DOUBT in case.item.confirmed}
+    exempt = bool(case.request.external_id or case.request.replaces or case.request.from_quote)
+    if not exempt and (twin := _twin(case, fingerprint)):
+        case.confirm(_DOUBT, f"{twin}, for the same account and with the same lines.")
+    return {"fingerprint": fingerprint, "may_repeat": exempt or _DOUBT in case.item.confirmed}
+
+
+def _twin(case: Case, fingerprint: str) -> str | None:
+    if any(each.fingerprint == fingerprint for each in case.earlier):
+        return "This message asks for another such document"
+    twin = case.toolbox(find_repeat, case.seller.id, case.task_id, case.request.kind, None, fingerprint)
+    if twin and twin.number:
+        return f"{twin.number} was issued in the last {RECENT.days} days"
+    return "Another request is waiting for approval" if twin else None

@@ -10,7 +10,8 @@ from clerkwell.tasks.drafts import Draft
 from clerkwell.tasks.questions import Pause, unclear
 from tools_mcp.lookups.ledger import Issued
 
-_OF_THE_OLD_ONE_ONLY = {"account": None, "buyer": None, "external_id": None, "issue_date": None, "due_date": None}
+_OF_THE_OLD_INVOICE = ("account", "buyer", "external_id", "issue_date", "due_date", "from_quote")
+_OF_THE_OLD_BUYER = ("delivery", "buyer_reference", "language", "e_invoice")
 
 
 def take_over_request(case: Case, old: Issued) -> None:
@@ -21,8 +22,11 @@ def take_over_request(case: Case, old: Issued) -> None:
     other_buyer = request.buyer or request.account not in (None, old.document.buyer.id)
     if old.request is None or (other_buyer and old.request.period):
         raise Pause(unclear(f"Say what the invoice that replaces {number} should bill: give a period or lines."))
+    # The supply took place when it did, not on the day of the new invoice.
+    lines = [line if line.service else line.but(service_start=old.document.issue_date) for line in old.request.lines]
+    dropped = dict.fromkeys([*_OF_THE_OLD_INVOICE, *(_OF_THE_OLD_BUYER if other_buyer else ())])
     try:
-        case.request = old.request.but(**_OF_THE_OLD_ONE_ONLY, from_quote=None).amended(request.stated())
+        case.request = old.request.but(**dropped, lines=lines).amended(request.stated())
     except ValidationError as error:
         raise Pause(unclear(f"That cannot be combined with what {number} billed: {explain(error)}.")) from None
     case.decide("billing", f"The request for {number} is run again, with today's data and these changes.")
@@ -30,16 +34,16 @@ def take_over_request(case: Case, old: Issued) -> None:
 
 def cancellation(case: Case, old: Issued) -> list[Draft]:
     """The credit note for all that is left of it, unless nothing is."""
-    left = creditable(case, old)
-    case.decide("billing", f"This replaces {left.invoice.number}, whose charges and credits are released.")
-    if case.seller.approval.credit_notes:
-        case.approvals.append(f"Replacing {left.invoice.number} credits it in full.")
-    if left.credit_notes and not left.net:
-        return []
-    if left.credit_notes:
-        earlier = ", ".join(f"{each.number}" for each in left.credit_notes)
-        case.confirm(
-            "credited", f"{left.invoice.number} was partly credited by {earlier}. The new invoice will not be."
-        )
-    note = say(left.invoice.language, "replaced", number=left.invoice.number)
-    return [credit_note(case, left, *whole_of(case, left), notes=[note])]
+    number = old.document.number
+    case.decide("billing", f"This replaces {number}, whose charges and credits are released.")
+    with case.beside() as aside:
+        left = creditable(aside, old)
+        if left.credit_notes and not left.net:
+            return []
+        if earlier := ", ".join(each.number or "this message" for each in left.credit_notes):
+            case.confirm("credited", f"{number} was partly credited by {earlier}. The new invoice will not be.")
+        if case.seller.approval.credit_notes:
+            aside.approvals.append(f"Replacing {number} credits it in full.")
+        aside.decide("credit", f"This credits all that is left of {number}, because a new invoice replaces it.")
+        note = say(left.invoice.language, "replaced", number=number)
+        return [credit_note(aside, left, *whole_of(aside, left), notes=[note])]

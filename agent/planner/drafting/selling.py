@@ -13,15 +13,14 @@ from clerkwell.billing.allowances import allowances_for, bases
 from clerkwell.billing.approval import deepest_discount
 from clerkwell.billing.document import Allowance, Document, Exemption, Line
 from clerkwell.billing.fields import Kind
-from clerkwell.billing.gross import keeping, to_net
+from clerkwell.billing.gross import to_net
 from clerkwell.billing.law.treatment import Supplied, Treatment
 from clerkwell.billing.money import percent_of, rounded, total
 from clerkwell.billing.parties import Account
 from clerkwell.billing.periods import Period
 from clerkwell.billing.pricing import priced_line, split_price
 from clerkwell.billing.records import Charge
-from clerkwell.billing.totals import VatGroup
-from clerkwell.billing.wording import percent, say
+from clerkwell.billing.wording import say
 from clerkwell.errors import Refusal
 from clerkwell.tasks.questions import Pause, unclear
 from clerkwell.tasks.request import RequestLine
@@ -33,7 +32,6 @@ class Sold:
     stated: list[Line] = field(default_factory=list)  # Those of the lines that are no charges, as they were stated.
     lines: list[Line] = field(default_factory=list)
     allowances: list[Allowance] = field(default_factory=list)
-    included_vat: list[VatGroup] = field(default_factory=list)
     exemptions: list[Exemption] = field(default_factory=list)
     local_currency: str | None = None
     notes: list[str] = field(default_factory=list)
@@ -42,36 +40,35 @@ class Sold:
 def sell(case: Case, buyer: Account, charges: Sequence[Charge] = ()) -> Sold:
     """Raises Lacking with every fact that is missing so far."""
     currency, priced = case.currency(buyer), price_all(case, buyer, charges)
-    taxing = Taxing(case, buyer, [_supplied(case, each) for each in priced])
+    taxing = Taxing(case, buyer, [_supplied(case, each) for each in priced], case.language(buyer))
     case.ask_for_gaps()
     taxing.check_vat_id()
 
     sold = Sold(priced, exemptions=taxing.exemptions, local_currency=taxing.local_currency(currency))
     usual: list[Decimal | None] = []
-    gross: list[int] = []
+    priced_here: list[int] = []  # The lines whose prices are not from the books.
     for each, treatments in zip(priced, taxing.treatments, strict=True):
         lines = _lines(each, treatments, each.price, each.sale.discount_percent, currency)
-        if (
-            case.request.prices_include_tax
-            and isinstance(each.sale, RequestLine)
-            and each.source in ("request", "answer")
-        ):
-            gross += range(len(sold.lines), len(sold.lines) + len(lines))
+        if isinstance(each.sale, RequestLine) and each.source in ("request", "answer"):
+            priced_here += range(len(sold.lines), len(sold.lines) + len(lines))
+        if len(lines) > 1:
+            case.decide("vat", f"The VAT changes during {each.supplied}, so that line is split by its days.")
         sold.lines += lines
         sold.stated += lines if isinstance(each.sale, RequestLine) else []
         usual += _usual_nets(each, treatments, lines, currency)
     sold.allowances = _discount(case, sold.lines, buyer, currency)
     if case.request.prices_include_tax:
-        _take_out_vat(case, sold, gross, currency)
+        _take_out_vat(case, sold, priced_here, currency)
+    if any(line.gross_price for line in sold.lines):
         sold.notes.append(say(case.language(buyer), "gross_prices"))
+        case.decide("price", "The stated prices include VAT. It is taken out once for each rate, so their sum is kept.")
     if not case.request.from_quote:  # A quote's discounts passed this check when it was made.
         _check_discount(case, sold, usual)
     return sold
 
 
 def sales_document(case: Case, kind: Kind, buyer: Account, sold: Sold, **parts: Any) -> Document:
-    currency = case.currency(buyer)
-    totals = keeping(sold.included_vat, totals_of(case, sold.lines, sold.allowances, currency), currency)
+    totals = totals_of(case, sold.lines, sold.allowances, case.currency(buyer))
     sale: dict[str, Any] = {
         "lines": sold.lines,
         "allowances": sold.allowances,
@@ -132,7 +129,7 @@ def _discount(case: Case, lines: list[Line], buyer: Account, currency: str) -> l
         )
     if request.discount_percent:
         amount = percent_of(net, request.discount_percent, currency)
-        reason = say(language, "discount_percent", percent=percent(request.discount_percent, language))
+        reason = say(language, "discount_percent", percent=case.formats(buyer).percent(request.discount_percent))
     else:
         amount, reason = rounded(request.discount_amount or Decimal(0), currency), say(language, "discount")
     if amount > net:
@@ -146,12 +143,9 @@ def _take_out_vat(case: Case, sold: Sold, gross: list[int], currency: str) -> No
         raise Pause(unclear("Prices on file are net, and cannot be mixed with gross ones here. State every price."))
     if not gross:
         raise Pause(unclear("prices_include_tax is set, but no price is stated, and prices on file are net."))
-    lines, sold.allowances, sold.included_vat = to_net(
-        [sold.lines[index] for index in gross], sold.allowances, currency
-    )
+    lines, sold.allowances = to_net([sold.lines[index] for index in gross], sold.allowances, currency)
     for index, line in zip(gross, lines, strict=True):
         sold.lines[index] = line
-    case.decide("price", "The stated prices include VAT. It is taken out once for each rate, so their sum is kept.")
 
 
 def _check_discount(case: Case, sold: Sold, usual: Sequence[Decimal | None]) -> None:

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from agent.planner.drafting.case import Case
 from clerkwell.billing.document import Exemption
+from clerkwell.billing.fields import Language
 from clerkwell.billing.law.content import local_currency
 from clerkwell.billing.law.treatment import Supplied, Treatment, reconciled
 from clerkwell.billing.law.vat import treat
@@ -17,9 +18,8 @@ from tools_mcp.lookups.vat_checks import check_vat_id
 class Taxing:
     """The treatment of each supply of one document. Facts that are missing are noted on the case."""
 
-    def __init__(self, case: Case, buyer: Account, supplies: Sequence[Supplied]) -> None:
+    def __init__(self, case: Case, buyer: Account, supplies: Sequence[Supplied], language: Language) -> None:
         self._case, self._buyer = case, buyer
-        language = case.language(buyer)
         found: dict[Supplied, dict[Period, Treatment]] = {}
         for supplied in dict.fromkeys(supplies):
             found[supplied] = {}

@@ -2,16 +2,10 @@
 
 import tomllib
 from collections.abc import Mapping
-from copy import copy
-from decimal import Decimal
 from functools import cache
 from importlib.resources import files
 
-from babel import Locale
-from babel.numbers import format_percent
-
 from clerkwell.billing.fields import Language
-from clerkwell.billing.money import MINOR_UNITS, rounded
 
 
 @cache
@@ -21,14 +15,3 @@ def phrases(language: Language) -> Mapping[str, str]:
 
 def say(language: Language, key: str, **values: object) -> str:
     return phrases(language)[key].format_map(values)
-
-
-def money(amount: Decimal, currency: str, language: Language) -> str:
-    """Babel would round halves to even, and to CLDR's places, which are not always those of ISO 4217."""
-    pattern = copy(Locale(language).currency_formats["standard"])
-    pattern.frac_prec = (MINOR_UNITS[currency],) * 2
-    return str(pattern.apply(rounded(amount, currency), language, currency=currency, currency_digits=False))
-
-
-def percent(value: Decimal, language: Language) -> str:
-    return format_percent(value / 100, locale=language, decimal_quantization=False)

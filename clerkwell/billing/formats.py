@@ -31,6 +31,11 @@ def locale_for(language: str, country: str | None) -> Locale:
     return Locale("en", "GB") if language == "en" else Locale(language)
 
 
+def formats_for(language: str, buyer: Address, seller: Address, currency: str) -> "Formats":
+    """Sentences and tables both take theirs from here, so that one page never writes an amount in two ways."""
+    return Formats(locale_for(language, buyer.country or seller.country), currency)
+
+
 class Formats:
     def __init__(self, locale: Locale, currency: str) -> None:
         self.locale = locale
