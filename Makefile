@@ -32,7 +32,7 @@ bench: setup
 
 lock: | $(UV)
 	$(UV) pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate \
-		--group dev pyproject.toml --output-file requirements.lock $(ARGS)
+		--group dev --all-extras pyproject.toml --output-file requirements.lock $(ARGS)
 
 .venv/.ready: pyproject.toml requirements.lock | $(UV)
 	$(UV) venv --quiet --allow-existing --python $(PYTHON) .venv
