@@ -57,7 +57,7 @@ def situation_of(seller):
 
 
 def short(requests):
-    """Such as "invoice birch 2026-09 3×grinder@400-10% payment_days=14", with " | " between requests."""
+    """Requests in the short form that corpus.toml uses."""
     return " | ".join(" ".join(_words(request)) for request in requests)
 
 
@@ -73,12 +73,14 @@ def _words(request):
                 price = f"@{line.unit_price.normalize():f}" if line.unit_price is not None else ""
                 discount = f"-{line.discount_percent}%" if line.discount_percent else ""
                 yield f"{line.quantity.normalize():f}×{line.sku or repr(line.description)}{price}{discount}"
+        elif name == "buyer":
+            yield f"buyer={request.buyer.name}"
         else:
-            yield f"{name}={','.join(value) if isinstance(value, list) else value['name'] if name == 'buyer' else value}"
+            yield f"{name}={','.join(value) if isinstance(value, list) else value}"
 
 
 def outcome(step, *args):
-    """The short form of what a step understood, "confirm: " and a proposal, another question's reason, or "refused"."""
+    """What a step understood or proposed, in short form; or else its question's reason, or "refused"."""
     try:
         understood = step(*args)
     except Refusal:

@@ -34,7 +34,7 @@ def bullet(found: Found) -> Tags:
 
 def aside(found: Found) -> Tags:
     """A number or negation that is plainly about something else: "a 45 minute call"."""
-    return {"filler": True, "narration": True}
+    return {"filler": True, "narration": True} | ({"newline": True} if found.get("newline") else {})
 
 
 def estimate(found: Found) -> Tags:

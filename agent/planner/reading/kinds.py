@@ -35,6 +35,9 @@ def settle_kinds(message: Message) -> None:
     _settle_pending(message)
     _refuse_alteration(message)
     _settle_denied(message)
+    named = [clause for clause in clauses(spans) if having(clause, "kind")]
+    if named and all(map(_is_reported, named)) and not having(spans, "wish", "accepted"):
+        message.doubt("only_told", *named[0])
     cut = pieces(spans)
     kinds = {span["kind"] for span in having(spans, "kind")}
     if kinds & _FOLLOWING_AN_INVOICE:
@@ -43,9 +46,10 @@ def settle_kinds(message: Message) -> None:
             if "invoice" in _kinds(piece) and _refers_to_invoice(piece, others):
                 _demote(piece, "invoice")
     if {"invoice", "quote"} <= kinds:
+        is_taken_up = having(spans, "accepted") and not having(spans, "item", "money")
         is_conversion = having(spans, "accepted", "convert") or not having(spans, "item", "money", "count")
         for piece in cut:
-            if having(piece, "document") or (is_conversion and not _is_new(piece, "quote")):
+            if having(piece, "document") or is_taken_up or (is_conversion and not _is_new(piece, "quote")):
                 _demote(piece, "quote")
 
 
@@ -141,6 +145,13 @@ def _is_denied(clause: list[Span]) -> bool:
 def _is_asking(clause: list[Span]) -> bool:
     """ "What did we bill" asks a question, and "bill what we did" does not."""
     return "asking" in having(clause, "asking", "kind")[0]
+
+
+def _is_reported(clause: list[Span]) -> bool:
+    """ "They sent us an invoice"."""
+    at = clause.index(having(clause, "kind")[0])
+    is_noun = having(clause[max(0, at - 3) : at], "the", "one") and not having(clause, "wish", "accepted", "document")
+    return bool(is_noun and having(pieces(clause[:at])[-1], "past"))
 
 
 def _only_tells(clause: list[Span]) -> bool:

@@ -4,6 +4,7 @@ import tomllib
 from collections.abc import Iterator, Sequence
 from functools import cache
 from importlib.resources import files
+from string import ascii_lowercase
 from typing import Any
 
 from rapidfuzz import process
@@ -48,6 +49,7 @@ class Language:
         for phrase, tag, _ in (entry for other in data.values() for entry in _entries(other["words"])):
             if tag in ("not", "condition") and "…" not in phrase:
                 self.phrases.setdefault(tuple(token.key for token in tokenize(phrase)), {tag: True})
+        self.letters = {letter for phrase, _, _ in _entries(own["words"]) for letter in phrase} | set(ascii_lowercase)
         self.longest = {phrase[0]: len(phrase) for phrase in sorted(self.phrases, key=len)}
         self._keywords = [key[0] for key, tags in self.phrases.items() if len(key) == 1 and tags.keys() & _KEYWORDS]
 
@@ -116,9 +118,17 @@ def languages() -> dict[str, Language]:
 def language_of(tokens: Sequence[Span], usual: str) -> Language:
     """The language that knows most of the words. A document's name counts double, since names hold small words."""
 
+    words = [token for token in tokens if "letters" in token]
+
     def score(language: Language) -> tuple[int, bool, bool]:
-        known = (language.phrases.get((token.key,)) for token in tokens if "letters" in token)
-        votes = sum(2 if "kind" in tags or "please" in tags else 1 for tags in known if tags)
+        known = (
+            language.phrases.get((token.key,)) for token in words if language.letters >= set(token["letters"].lower())
+        )
+        votes = sum(
+            2 if "kind" in tags or "please" in tags else 1
+            for tags in known
+            if tags and tags.keys() != {"language_code"}
+        )
         return votes, language.code == usual, language.code == "en"
 
     return max(languages().values(), key=score)

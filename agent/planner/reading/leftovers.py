@@ -9,18 +9,19 @@ from agent.planner.reading.spans import Span, having, tag_set
 from clerkwell.billing.names import LEGAL_FORMS
 
 _HARMLESS = tag_set("""
-    letters sign newline bullet stop comma pause dash colon open close mark times row sku number_word suffix
-    and but because also plus with the that them owns one single of out_of for on at as is be auxiliary each
-    please wish yes correction greeting closing narration past already plural customer order draft together
-    charges full total net flat only including away nothing_else no_discount list_price supplied accepted convert
-    unpaid latest adjective crowd event noun unit in_language language_word language_code quarter_sign year_word
-    note_word quantity_word roughly to maybe_account maybe_product numbered_account numbered_product
-    for_all listed dated written how_many another make_that during title week_sign
+    letters sign newline bullet stop comma pause dash colon open close mark times row sku number_word suffix and but
+    because also plus with the that them owns one single of out_of for on at as is be auxiliary each please wish yes
+    correction greeting closing narration past already plural customer order draft together charges full total net
+    flat only including away nothing_else no_discount list_price supplied accepted convert unpaid latest adjective
+    crowd event noun unit in_language language_word language_code quarter_sign year_word note_word quantity_word
+    roughly to maybe_account maybe_product numbered_account numbered_product for_all listed dated written how_many
+    another make_that during open_ended title week_sign
 """)
 # These bear where a document is spoken of, and not in small talk.
 _NEARBY = tag_set("""
     unknown trade later done asking or country town month elsewhere about told leave per relative edge outdated
-    payment within since between ago address both fact ordinal today yesterday other at_once again rest_stands weekday
+    payment within since between ago address both fact ordinal today yesterday other at_once again oneself rest_stands
+    weekday
 """)
 _TELLS = ("narration", "account", "greeting", "closing", "past")
 _LOOKING_BACK = ("passing", "done", "told", "or", "relative", "since", "ago", "ordinal")
@@ -42,6 +43,7 @@ def leftovers(message: Message, spans: list[Span]) -> list[str]:
         is_story = not is_request and (not has_begun or goes_on or bool(having(clause, *_TELLS)))
         is_story |= gives_reasons and clause[-1].end < kinds[-1].start
         is_signed_off = not is_request and (is_signed_off or bool(having(clause, "closing")))
+        has_values = any(span.used and "account" not in span for span in clause)
         bearing = []
         for at, span in enumerate(clause):
             if span.used or _is_empty(span) or (is_signed_off and _signs(message, span)):
@@ -55,7 +57,7 @@ def leftovers(message: Message, spans: list[Span]) -> list[str]:
                 bears = (
                     bool(tags)
                     and not _names_occasion(clause, at)
-                    and (is_request or "later" in span or not span.has(*_LOOKING_BACK))
+                    and (is_request or has_values or "later" in span or not span.has(*_LOOKING_BACK))
                 )
                 bears = bears or _is_ordered(clause, at) or ("noun" in span and _qualifies_item(clause, at))
             bearing += [span] if bears or _extends_name(message, clause, at) else []
@@ -108,6 +110,9 @@ def _extends_name(message: Message, clause: list[Span], at: int) -> bool:
 
 
 def _is_ordered(clause: list[Span], at: int) -> bool:
-    """ "3 gateways and the delivery" orders one more thing, whatever it is."""
-    before = [each for each in clause[max(0, at - 3) : at] if not each.has("the", "one", "adjective")]
-    return clause[at].has("noun", "unit") and bool(having(before[-1:], "and", "plus", "only", "including", "bullet"))
+    """Whether an everyday noun asks for something: "and the delivery", "to their accountant", "with a letter"."""
+    before = [each for each in clause[max(0, at - 3) : at] if not each.has("the", "one", "adjective", "noun")][-1:]
+    if clause[at].has("noun", "unit") and having(before, "and", "plus", "only", "including", "bullet"):
+        return True
+    is_subject = having(clause[at + 1 : at + 12], "kind", "wish")
+    return "noun" in clause[at] and not is_subject and bool(having(before, "to", "with", "on", "of", "account"))

@@ -1,9 +1,10 @@
 """A document's lines: products and free lines, with their quantities, prices and discounts."""
 
+import re
 from dataclasses import dataclass
 from decimal import Decimal
 
-from agent.planner.reading.amounts import Count, Discount, Money
+from agent.planner.reading.amounts import Count, Money
 from agent.planner.reading.message import Message
 from agent.planner.reading.scanning import word_tags
 from agent.planner.reading.spans import Span, having, tokenize, unused, use
@@ -12,7 +13,7 @@ from tools_mcp.lookups.names import Candidate
 
 _DESCRIBING = ("unknown", "noun", "trade", "quoted", "adjective", "crowd", "event")
 _JOINING = ("product", "unit", "charges")  # Words that describe only beside others.
-_BESIDE = (
+BESIDE = (
     "filler",
     "comma",
     "pause",
@@ -37,7 +38,7 @@ _FACTORS: dict[tuple[str | None, str | None], tuple[int, int]] = {
     ("kg", "tonne"): (1, 1000),
     ("year", "month"): (12, 1),
 }
-_REACH = 12
+REACH = 12
 _LOWEST_LIKELY_PRICE = 20
 
 
@@ -71,8 +72,9 @@ def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Lin
     for at, span in enumerate(spans):
         if span in by_span:
             _add_duration(message, by_span[span], spans[at + 1 : at + 3])
-        if "money" in span and not span.used:
-            nearby = spans[max(0, at - _REACH) : at][::-1], spans[at + 1 : at + _REACH]
+        # A total after several items is not the price of the last.
+        if "money" in span and not span.used and (span["money"].basis != "total" or "flat" in span or len(lines) < 2):
+            nearby = spans[max(0, at - REACH) : at][::-1], spans[at + 1 : at + REACH]
             before, after = ([each for each in side if each.sentence == span.sentence] for side in nearby)
             line = (
                 _priced(message, span, before, after, by_span)
@@ -109,7 +111,7 @@ def _ordered(spans: list[Span]) -> list[Span]:
 
 def _priced_below(price: Span, before: list[Span], lines: dict[Span, Line]) -> Line | None:
     """ "Unit price: 400" on a line of its own is that of the item above."""
-    line = lines.get(_next_word(before, *_BESIDE, "newline", "stop") or price)
+    line = lines.get(next_word(before, *BESIDE, "newline", "stop") or price)
     if line and line.price is None and "priced" in price:
         line.price = use([price])[0]["money"]
     return line
@@ -122,6 +124,9 @@ def _item(message: Message, span: Span) -> Line:
         if count.quantity == int(count.quantity) and count.quantity < _LOWEST_LIKELY_PRICE:
             message.doubt("price_or_quantity", span)
         return Line(span, product, price=Money(count.quantity))
+    packs = [Decimal(re.sub(r"\D", "", each)) for each in re.findall(r"\((\d[\d.,]*\d)[^)]*\)", product.name)]
+    if not count.unit and any(count.quantity >= size for size in packs):
+        message.doubt("other_unit", span, name=product.name, unit=product.unit)  # "2,000 cups" of "Cups (1,000)"
     own = _unit_of(message, product)
     if factor := _FACTORS.get((count.unit, own)):
         converted = count.quantity * factor[0] / factor[1]
@@ -132,10 +137,10 @@ def _item(message: Message, span: Span) -> Line:
 
 def _add_duration(message: Message, line: Line, after: list[Span]) -> None:
     """ "A digger for 3 days" is three of what is sold by the day, and two diggers are six."""
-    duration = _next_word(after, "for")
+    duration = next_word(after, "for", "with")
     if not (duration and "count" in duration and line.product and line.count) or line.count.unit not in (None, "piece"):
         return
-    if duration["count"].unit in _MEASURES and duration["count"].unit == _unit_of(message, line.product):
+    if duration["count"].unit not in (None, "piece") and duration["count"].unit == _unit_of(message, line.product):
         if line.count.quantity != 1:
             message.doubt("two_values", line.span, duration)
         line.count = Count(line.count.quantity * use([duration])[0]["count"].quantity, duration["count"].unit)
@@ -157,7 +162,7 @@ def _check_unit(message: Message, span: Span, product: Candidate, unit: str | No
         message.doubt("other_unit", span, name=product.name, unit=product.unit)
 
 
-def _next_word(spans: list[Span], *skipped: str) -> Span | None:
+def next_word(spans: list[Span], *skipped: str) -> Span | None:
     return next((span for span in spans if span.has("item", "product") or not span.has(*skipped)), None)
 
 
@@ -165,8 +170,8 @@ def _priced(
     message: Message, price: Span, before: list[Span], after: list[Span], lines: dict[Span, Line]
 ) -> Line | None:
     """The product that a price stands beside, as a line with that price."""
-    ahead = _next_word(after, "filler", "net", "gross")
-    for owner in (_next_word(before, *_BESIDE, "account", "kind", "reduction", "full", "unit"), ahead):
+    ahead = next_word(after, "filler", "net", "gross")
+    for owner in (next_word(before, *BESIDE, "account", "kind", "reduction", "full", "unit"), ahead):
         if owner is None or (line := lines.get(owner)) is None:
             if owner is None or owner.used or "product" not in owner or _is_described(owner, before + after):
                 continue
@@ -215,7 +220,7 @@ def _description(spans: list[Span]) -> list[Span]:
 
 def _free(message: Message, price: Span, before: list[Span], after: list[Span], is_alone: bool) -> Line | None:
     """A line of the words before a price, or of those after "500 for"."""
-    skipped = (*_BESIDE, "account", "kind", "number", "count", "one", "wish", "done", "past", "flat", "be")
+    skipped = (*BESIDE, "account", "kind", "number", "count", "one", "wish", "done", "past", "flat", "be")
     start = next((at for at, span in enumerate(before) if _describes(span) or not span.has(*skipped)), len(before))
     lead = next(
         (at for at, span in enumerate(after) if span.has(*_DESCRIBING) or not span.has("filler", "one", "net")), 0
@@ -234,7 +239,7 @@ def _free(message: Message, price: Span, before: list[Span], after: list[Span], 
     line = Line(run[0], description=_words(message, run), price=price["money"])
     if len(counts) == 1:
         line.count = use(counts)[0].tags.get("count") or Count(counts[0]["number"])
-    opener = _next_word(outside, "the", "one", "number", "count", "of", "times", "for", "filler", "colon")
+    opener = next_word(outside, "the", "one", "number", "count", "of", "times", "for", "filler", "colon")
     is_listed = opener is None or opener.has("and", "plus", "newline", "kind", "account", "with")
     is_listed |= opener is not None and opener.has("comma", "pause") and ("flat" in price or line.count is not None)
     clause = [span for span in before if span.clause == run[0].clause]
@@ -260,7 +265,7 @@ def _unpriced(message: Message, spans: list[Span]) -> list[Line]:
     """ "2 backup servers": nothing on file, so drafting will ask for its price."""
     for at, span in enumerate(spans):
         if span.has("number", "count") and not span.used and "passing" not in span:
-            ahead = spans[at + 1 : at + _REACH]
+            ahead = spans[at + 1 : at + REACH]
             if run := _description(ahead[len(_leading(ahead, "of", "times")) :]):
                 if having(use([span, *run]), "product"):
                     message.doubt("free_line", span, *run)
@@ -279,70 +284,3 @@ def _unit_price(message: Message, line: Line, price: Money, quantity: Decimal) -
     if share != round(share, 4):
         message.problem("uneven", line.span, amount=price.amount)
     return round(share, 4) if share != round(share, 2) else round(share, 2)
-
-
-def read_discounts(message: Message, spans: list[Span], lines: list[Line], *, has_charges: bool) -> Json:
-    """Put each line's discount on it, and return the whole document's."""
-    by_span = {line.span: line for line in lines}
-    words = having(spans, "discount")
-    stated = unused(spans, "reduction", "percent")
-    whole: list[tuple[Span, Discount]] = []
-    denials = []
-    for at, span in enumerate(spans):
-        before = spans[max(0, at - _REACH) : at][::-1]
-        if span.has("no_discount", "list_price"):
-            if line := by_span.get(_next_word(before, *_BESIDE, "money") or span):
-                line.is_closed = True
-            else:
-                denials += having([span], "no_discount")
-        if span not in stated:
-            continue
-        discount = use([span])[0].tags.get("reduction") or Discount(span["percent"], None, False, None)
-        if "percent" in span and not words:
-            message.doubt("as_discount", span)
-        line = _discounted(message, span, discount, before, spans[at + 1 : at + 4], by_span, len(stated), has_charges)
-        if line and discount.percent is not None and line.discount is None:
-            line.discount = discount.percent
-        elif line or discount.product or ("cut" in span and (has_charges or len(lines) > 1 or discount.percent == 100)):
-            span.used = False
-        else:
-            whole.append((span, discount))
-    if stated:
-        use(words)
-    if not whole:
-        return {}
-    values = {(each.percent, each.money and each.money.amount) for _, each in whole}
-    if len(values) > 1 or denials or any(line.is_closed for line in lines[:-1]):
-        message.problem("contradiction", *(span for span, _ in whole), *denials)
-    percent, amount = values.pop()
-    return {"discount_amount": amount} if percent is None else {"discount_percent": percent}
-
-
-def _discounted(
-    message: Message,
-    span: Span,
-    discount: Discount,
-    before: list[Span],
-    after: list[Span],
-    lines: dict[Span, Line],
-    discounts: int,
-    has_charges: bool,
-) -> Line | None:
-    """The line that a discount is for, or None when it is for the whole document."""
-    if discount.product:
-        return next((line for line in lines.values() if line.product in discount.product.candidates), None)
-    if discount.on_total or "for_all" in span:
-        return None
-    if having(after[:2], "on") and (named := lines.get(_next_word(after, "filler") or span)):
-        return named
-    owner = _next_word(before, *_BESIDE, "money", "with", *(() if not lines else ("unknown", "noun")))
-    between = before[: before.index(owner)] if owner else []
-    line = lines.get(owner or span) or next((lines[each] for each in between if each in lines), None)
-    if line is None or (len(lines) == 1 and not has_charges):
-        return None
-    is_last = line.span.start == max(each.start for each in lines)
-    if not is_last or discounts > 1 or "at" in span or having(between, "open") or having(before, "bullet"):
-        return line
-    if not having(between, "comma", "pause"):
-        message.doubt("on_total", span)
-    return None

@@ -2,30 +2,21 @@
 
 from collections.abc import Callable
 
-from agent.planner.reading.amounts import Count, Money
-from agent.planner.reading.dates import Calendar, days_of
+from agent.planner.reading.amounts import Money
+from agent.planner.reading.credits import check_whole, read_credit
+from agent.planner.reading.discounts import read_discounts
 from agent.planner.reading.jobs import Job
-from agent.planner.reading.kinds import pieces
-from agent.planner.reading.lines import Line, read_discounts, read_lines
+from agent.planner.reading.lines import Line, read_lines
 from agent.planner.reading.message import Message
 from agent.planner.reading.parties import read_account, read_stranger
-from agent.planner.reading.references import find_document, numbers
+from agent.planner.reading.references import find_document, issued_lines, numbers
 from agent.planner.reading.selection import read_period, read_selection
-from agent.planner.reading.spans import Span, having, unused, use
-from clerkwell.billing.document import Line as IssuedLine
+from agent.planner.reading.spans import having, unused, use
+from agent.planner.reading.terms import read_terms
 from clerkwell.billing.fields import Kind
 from clerkwell.tasks.questions import Json
 from clerkwell.tasks.request import EVERY_ACCOUNT
 from tools_mcp.lookups.books import get_prices
-from tools_mcp.lookups.ledger import get_document
-
-_TERMS: dict[Kind, tuple[str, ...]] = {
-    "invoice": ("due_date", "payment_days", "issue_date", "buyer_reference", "e_invoice"),
-    "quote": ("due_date", "payment_days", "issue_date", "buyer_reference"),
-    "credit_note": ("issue_date", "buyer_reference", "e_invoice"),
-    "statement": (),
-    "reminder": ("due_date", "payment_days"),
-}
 
 
 class Order:
@@ -47,7 +38,7 @@ class Order:
             "reminder": self._reminder,
         }
         readers[self.kind]()
-        self._terms()
+        self.fields |= read_terms(self.message, self.spans, self.kind)
         for span in having(self.spans, "unsure"):
             if span.used:
                 self.message.doubt("unsure", span)
@@ -149,7 +140,7 @@ class Order:
         self._refer("from_quote", "quote")
         use(span for span in having(spans, "about", "told") if "quote" in span.tags.values())
         if having(spans, "item") and "plus" not in self.job.tags:
-            quoted = {(line.sku, line.quantity) for line in self._issued_lines(self.fields.get("from_quote"))}
+            quoted = {(line.sku, line.quantity) for line in issued_lines(message, self.fields.get("from_quote"))}
             described = [
                 span
                 for span in having(spans, "item")
@@ -158,11 +149,9 @@ class Order:
             if len(described) == len(quoted):
                 use(described)
         if not self.job.tags & {"only", "without", "omit", "not", "rest", "plus"}:
-            use(
-                span
-                for span in having(spans, "product", "both")
-                if span.clause not in {each.clause for each in having(spans, "kind")}
-            )
+            # "Both grinders have arrived, so bill the quote."
+            asking = {span.clause for span in having(spans, "kind")}
+            use(span for span in having(spans, "product", "both") if span.clause not in asking)
         if self._sale(has_charges=True):
             message.doubt("beside_quote", *having(spans, "item", "money"))
 
@@ -190,6 +179,7 @@ class Order:
         message, spans = self.message, self.spans
         if lines:
             self.fields["lines"] = [line.stated(message) for line in lines]
+            use(having(spans, "both") if len(lines) == 2 else [])
         stated = [
             (span, span.tags.get("money") or span["reduction"].money) for span in having(spans, "money", "reduction")
         ]
@@ -223,69 +213,12 @@ class Order:
             self.message.lack("period" if tag == "period" else "lines", tag)
 
     def _credit_note(self) -> None:
-        message, spans = self.message, self.spans
-        if self.earlier is None or having(spans, "document"):
+        if self.earlier is None or having(self.spans, "document"):
             self._refer("corrects", "invoice")
-        use(having(spans, "excess", "fault", "past", "done", "disputed", "rest_stands"))
-        lines = read_lines(message, spans, is_all=False)
-        if not lines and len(amounts := unused(spans, "money")) == 1:
-            lines = [Line(amounts[0], description=message.language.say("credit_line"), price=use(amounts)[0]["money"])]
-        asking = {span.clause for span in having(spans, "kind")}
-        if products := [span for span in unused(spans, "product") if "unknown" not in span or span.clause in asking]:
-            lines += self._whole_lines(products, lines)
+        lines = read_credit(self.message, self.spans, self.fields.get("corrects"))
         self._state(lines)
-        whole, partial = having(spans, "full"), having(spans, "partial", "only")
-        if lines:
-            told = {span.clause for span in having(spans, "told")}
-            told -= {span.clause for span in having(spans, "excess", "not")}
-            if billed := [line.span for line in lines if line.span.clause in told and "share" not in line.span]:
-                message.doubt("two_values", *billed)
-            is_sum = any(not line.product for line in lines)
-            if (
-                is_sum
-                and len(lines) > 1
-                and any(not line.span.has("unknown", "noun", "trade", "item", "product") for line in lines)
-            ):
-                message.doubt("two_values", *(line.span for line in lines))
-            own = {line.span.clause for line in lines}
-            if any(is_sum or (span.clause not in own and "kind" not in span) for span in whole):
-                message.doubt("two_values", *whole, lines[0].span)
-            use(having(spans, "partial", "unit"))
-            if len(lines) == 1:
-                # "Two were never delivered" is the reason, not a retraction.
-                clause = [span for span in spans if span.clause == lines[0].span.clause]
-                denials = [
-                    span
-                    for span in having(clause, "not")
-                    if span.start > lines[0].span.start or "told" in self.job.tags
-                ]
-                use(denials if len(denials) == 1 and not having(clause, "kind", "wish", "excess") else [])
-        elif self.earlier is not None:
-            return
-        elif unused(partial, "partial") or having(spans, "percent", "reduction", "half", "excess", "rest_stands"):
-            use(having(spans, "partial"))
-            message.lack("lines", "money")
-        elif not whole and having(spans, "unknown", "noun", "trade", "one_of", "only"):
-            message.doubt("whole_invoice")
-
-    def _whole_lines(self, products: list[Span], lines: list[Line]) -> list[Line]:
-        """A product without a quantity stands for all of it that the invoice holds."""
-        issued, whole = self._issued_lines(self.fields.get("corrects")), []
-        for span in products:
-            product = self.message.resolve(span["product"], span)
-            if any(line.product == product for line in (*lines, *whole)):
-                span.used = True
-            elif quantity := sum(line.quantity for line in issued if line.sku == product.id):
-                whole.append(Line(use([span])[0], product, count=Count(quantity)))
-                if quantity != 1 and not any(each.clause == span.clause for each in having(self.spans, "full", "kind")):
-                    self.message.doubt("whole_line", span, quantity=quantity)
-        return whole
-
-    def _issued_lines(self, number: str | None) -> list[IssuedLine]:
-        situation = self.message.situation
-        issued = situation.toolbox(get_document, situation.seller.id, number) if number else None
-        is_visible = issued and situation.caller.account in (None, issued.document.buyer.id)
-        return list(issued.document.lines) if issued and is_visible else []
+        if not lines and self.earlier is None:
+            check_whole(self.message, self.spans)
 
     def _statement(self) -> None:
         use(having(self.spans, "about", "told", "asking", "past", "unpaid", "disputed"))
@@ -316,34 +249,3 @@ class Order:
         if number := find_document(self.message, self.spans, kind, self.fields.get("account")):
             self.fields[field] = number
         use(span for span in self.spans if kind in (span.tags.get("about"), span.tags.get("told")))
-
-    def _distant_terms(self) -> None:
-        """ "Date the invoice 30 September", "allow 20 days for payment": a role and its value, apart in one piece."""
-        for piece in pieces(self.spans):
-            values, roles = unused(piece, "day", "count"), having(piece, "due", "payment", "dated")
-            if len(values) != 1 or not roles or any(("dated" in span) != ("dated" in roles[0]) for span in roles):
-                continue
-            value, calendar = values[0], Calendar(self.message.situation.today, day_first=True)
-            if "count" in value:
-                terms = None if "dated" in roles[0] else days_of(value["count"].quantity, value["count"].unit or "")
-            else:
-                terms = {"issue_date": value["day"].end} if "dated" in roles[0] else calendar.due_on(value["written"])
-            if terms and self.kind in ("invoice", "quote") and not having(piece, "past", "done"):
-                value.tags = terms
-                use(roles)
-
-    def _terms(self) -> None:
-        self._distant_terms()
-        for tag in (*_TERMS[self.kind], "written_in", "note"):
-            if stated := use(having(self.spans, tag)):
-                self.fields["language" if tag == "written_in" else tag] = stated[0][tag]
-                if any(span[tag] != stated[0][tag] for span in stated):
-                    self.message.problem("contradiction", *stated)
-        if "buyer_reference" in self.fields:
-            use(having(self.spans, "reference"))
-        if self.fields.keys() & {"due_date", "payment_days"}:
-            use(having(self.spans, "due", "payment"))
-        if {"due_date", "payment_days"} <= self.fields.keys():
-            start = self.fields.get("issue_date", self.message.situation.today)
-            if (self.fields["due_date"] - start).days != self.fields.pop("payment_days"):
-                self.message.problem("contradiction", *having(self.spans, "due_date", "payment_days"))

@@ -41,6 +41,14 @@ def read_account(message: Message, job: Job) -> Candidate | None:
     ):
         message.problem("two_accounts", *named)
     use(named)
+    for span in unused(job.spans, "maybe_account"):  # "Stark, the robotics one"
+        mention = span["maybe_account"]
+        if (
+            "trade" in span
+            and mention.fit == Fit.VAGUE
+            and (meant := [each for each in candidates if each.id in mention.ids])
+        ):
+            candidates, span.used = meant, True
     return message.resolve(Mention(_narrowed(candidates, job.spans), named[0][tag].fit), named[0])
 
 

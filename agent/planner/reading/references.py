@@ -2,11 +2,12 @@
 
 from agent.planner.reading.message import Message
 from agent.planner.reading.spans import Span, having, unused, use
+from clerkwell.billing.document import Line
 from clerkwell.billing.fields import Kind
 from clerkwell.billing.periods import Period
 from clerkwell.store.documents import Heading
 from clerkwell.tasks.questions import Option
-from tools_mcp.lookups.ledger import list_documents
+from tools_mcp.lookups.ledger import get_document, list_documents
 
 _MOST_OPTIONS = 10
 
@@ -47,6 +48,13 @@ def find_document(message: Message, spans: list[Span], kind: Kind, account: str 
         message.doubts.append(message.language.say("taken_document", number=number))
     message.notes.append(message.language.say("found_document", words=words, number=number))
     return number
+
+
+def issued_lines(message: Message, number: str | None) -> list[Line]:
+    """Empty for a document that does not exist or is another customer's."""
+    situation = message.situation
+    issued = situation.toolbox(get_document, situation.seller.id, number) if number else None
+    return issued.document.lines if issued and situation.caller.account in (None, issued.document.buyer.id) else []
 
 
 def _just_made(message: Message, kind: Kind, account: str | None) -> str | None:

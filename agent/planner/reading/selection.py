@@ -8,6 +8,7 @@ from agent.planner.reading.spans import Span, clauses, having, unused, use
 from clerkwell.billing.periods import Period
 from clerkwell.tasks.questions import Json
 
+_LONG_AGO = 270
 _MOST_PRODUCTS = 40
 _MARKERS = ("without", "omit", "not", "only", "including", "disputed")
 
@@ -28,10 +29,19 @@ def read_period(message: Message, spans: list[Span]) -> Period | None:
         return None
     if named[0].clause in stories:
         message.doubt("story_period", *named)
+    today = message.situation.today
+    for before, span in pairwise(spans):
+        # "Until September" has no start, and "in November", said in October, may be when to bill.
+        if span in named[:12] and (
+            "open_ended" in before
+            or span["period"].start > today
+            or ("during" in before and (today - span["period"].start).days > _LONG_AGO)
+        ):
+            message.doubt("two_values", before, span)
     use(having(spans, "both") if len(named) > 1 else [])
     periods: list[Period] = sorted({span["period"] for span in use(named)}, key=lambda each: (each.start, each.end))
     first = periods[0]
-    if len(periods) == 2 and first.start == periods[1].start and first.end >= message.situation.today:
+    if len(periods) == 2 and first.start == periods[1].start and first.end >= today:
         return first  # "This month, that is 1 to 5 October."
     if any(before.end + timedelta(days=1) != after.start for before, after in pairwise(periods)):
         narrowest = min(periods, key=lambda each: each.end - each.start)

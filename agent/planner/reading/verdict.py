@@ -80,7 +80,7 @@ def _likely_kind(message: Message) -> Kind:
     if having(spans, "replace") and numbered:
         return "invoice"
     is_implied = numbered == {"quote"} or (kind != "invoice" and having(spans, "account", "document"))
-    if having(spans, "elsewhere", "asking", "never_mind", "told") or not (
+    if having(spans, "elsewhere", "asking", "never_mind", *(() if having(spans, "wish") else ("told",))) or not (
         is_billable or is_implied or having(spans, "draft")
     ):
         raise Refusal(message.language.say("no_job"), code="out_of_scope")

@@ -1,0 +1,53 @@
+"""A document's dates, terms of payment, reference, language and note."""
+
+from agent.planner.reading.dates import Calendar, days_of
+from agent.planner.reading.kinds import pieces
+from agent.planner.reading.message import Message
+from agent.planner.reading.spans import Span, having, unused, use
+from clerkwell.billing.fields import Kind
+from clerkwell.tasks.questions import Json
+
+_TERMS: dict[Kind, tuple[str, ...]] = {
+    "invoice": ("due_date", "payment_days", "issue_date", "buyer_reference", "e_invoice"),
+    "quote": ("due_date", "payment_days", "issue_date", "buyer_reference"),
+    "credit_note": ("issue_date", "buyer_reference", "e_invoice"),
+    "statement": (),
+    "reminder": ("due_date", "payment_days"),
+}
+
+
+def read_terms(message: Message, spans: list[Span], kind: Kind) -> Json:
+    if kind in ("invoice", "quote"):
+        _join_roles(message, spans)
+    fields: Json = {}
+    for tag in (*_TERMS[kind], "written_in", "note"):
+        if stated := use(having(spans, tag)):
+            fields["language" if tag == "written_in" else tag] = stated[0][tag]
+            if any(span[tag] != stated[0][tag] for span in stated):
+                message.problem("contradiction", *stated)
+    if "buyer_reference" in fields:
+        use(having(spans, "reference"))
+    if fields.keys() & {"due_date", "payment_days"}:
+        use(having(spans, "due", "payment"))
+    if {"due_date", "payment_days"} <= fields.keys():
+        start = fields.get("issue_date", message.situation.today)
+        if (fields["due_date"] - start).days != fields.pop("payment_days"):
+            message.problem("contradiction", *having(spans, "due_date", "payment_days"))
+    return fields
+
+
+def _join_roles(message: Message, spans: list[Span]) -> None:
+    """ "Date the invoice 30 September", "allow 20 days for payment": a role and its value, apart in one piece."""
+    calendar = Calendar(message.situation.today, message.language.day_first)
+    for piece in pieces(spans):
+        values, roles = unused(piece, "day", "count"), having(piece, "due", "payment", "dated")
+        if len(values) != 1 or len({"dated" in span for span in roles}) != 1 or having(piece, "past", "done"):
+            continue
+        value, is_issue = values[0], "dated" in roles[0]
+        if "count" in value:
+            terms = None if is_issue else days_of(value["count"].quantity, value["count"].unit or "")
+        else:
+            terms = {"issue_date": value["day"].end} if is_issue else calendar.due_on(value["written"])
+        if terms:
+            value.tags = terms
+            use(roles)
