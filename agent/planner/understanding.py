@@ -5,8 +5,9 @@ from collections.abc import Sequence
 from pydantic import ValidationError
 
 from agent.planner.answers import Progress, take_answer
+from agent.planner.model import read, read_on
 from agent.planner.permissions import check_allowed
-from agent.planner.reading import Understood, read, read_on
+from agent.planner.reading import Understood
 from agent.planner.reading.message import scan
 from agent.planner.reading.spans import having
 from agent.planner.situation import Situation
