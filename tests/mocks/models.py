@@ -101,7 +101,8 @@ class MockModel:
 
     def anthropic(self, headers, body):
         is_valid = headers["anthropic-version"] and all(map(body.get, ("model", "messages", "max_tokens", "tools")))
-        if error := self._error(headers["x-api-key"] == KEY, is_valid):
+        is_known = headers["x-api-key"] == KEY or headers["Authorization"] == f"Bearer {KEY}"
+        if error := self._error(is_known, is_valid):
             return 529 if error[0] == 503 else error[0], {"type": "error", "error": error[2], "request_id": "req_1"}
         arguments = {"truncated": {}, "malformed": {"documents": "several"}}.get(self.mishap, self.answer)
         calling = [{"type": "tool_use", "id": "toolu_1", "name": body["tools"][0]["name"], "input": arguments}]

@@ -6,6 +6,7 @@ from contextlib import asynccontextmanager, closing
 
 import pydantic_ai
 from pydantic_ai import Agent
+from pydantic_ai.exceptions import OutputRetriesExceeded
 from pydantic_ai.models import Model
 
 from agent.planner.model.form import INSTRUCTIONS, Form, Unusable
@@ -26,6 +27,8 @@ def ask(model: LanguageModel, prompt: str) -> Form:
             raise
         except TimeoutError:
             raise Unusable(f"no answer within {model.timeout_seconds:g} s") from None
+        except OutputRetriesExceeded:
+            raise Unusable("the answer is no valid form") from None
         except Exception as error:  # noqa: BLE001 - A server can make the library fail in any way.
             # An error's own text may quote the key or the message.
             status = getattr(error, "status_code", None)

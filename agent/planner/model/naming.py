@@ -63,11 +63,13 @@ def selection(tracer: Tracer, field: str, quotes: list[str], *markers: str) -> l
     places = [tracer.find(field, quote, "product") for quote in quotes]
     if not places:
         return []
-    # In "without travel, and not before Friday" only the first is about a product.
-    leads = [spans[: spans.index(having(spans, "product")[0])] for spans in places]
-    cues = [span for lead in leads for span in lead[-3:]]
-    if not having(cues, *markers):
-        cues += [span for spans in places for span in spans[-2:] if "not" not in span]
-    tracer.cue(field, cues, *markers)
+    tracer.cue(field, [span for spans in places for span in _beside_product(spans, markers)], *markers)
     named = use(span for spans in places for span in unused(spans, "product"))
     return list(dict.fromkeys(tracer.message.resolve(product(span), span).id for span in named))
+
+
+def _beside_product(spans: list[Span], markers: tuple[str, ...]) -> list[Span]:
+    """Only the nearest marker is about the product: "do not skip travel" has a negation left over."""
+    at = spans.index(having(spans, "product")[0])
+    near = spans[max(0, at - 3) : at][::-1] + [span for span in spans[at + 1 : at + 3] if "not" not in span]
+    return having(near, *markers)[:1] or near
