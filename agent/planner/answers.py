@@ -99,7 +99,7 @@ def _confirmed(question: Question, item: Item, answer: Json) -> Item:
     confirmation = _Confirmation.model_validate(own)
     changes = confirmation.changes | {name: value for name, value in answer.items() if name not in own}
     if not confirmation.confirm and not changes:
-        raise Refusal("It was not confirmed, so nothing was issued.", code="not_confirmed")
+        raise Refusal("It was not confirmed, so nothing was issued.", code="declined")
     waved_through = [question.memo["doubt"]] if own.get("confirm") else []
     facts = {} if changes.keys() & {"lines", "account", "buyer"} else item.facts
     return Item(request=item.request.amended(changes), facts=facts, confirmed=[*item.confirmed, *waved_through])

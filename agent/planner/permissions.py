@@ -16,13 +16,13 @@ def check_allowed(caller: Caller, plan: Plan) -> None:
         return
     for request in (item.request for item in plan.items):
         if request.account not in (None, caller.account) or request.buyer:
-            raise Refusal(f"This token is for the account {caller.account} only.", code="not_allowed")
+            raise Refusal(f"This token is for the account {caller.account} only.", code="forbidden")
         beyond = request.stated().keys() - _FOR_CUSTOMERS - {"external_id"}
         for line in request.lines:
             beyond |= line.model_dump(exclude_none=True).keys() - _IN_CUSTOMERS_LINES
             beyond |= {"a negative quantity"} if line.quantity < 0 else set()
         if beyond:
-            raise Refusal(f"A customer's own agent may not set {', '.join(sorted(beyond))}.", code="not_allowed")
+            raise Refusal(f"A customer's own agent may not set {', '.join(sorted(beyond))}.", code="forbidden")
 
 
 def grant_needed(caller: Caller, plan: Plan) -> Question | None:

@@ -15,6 +15,8 @@ class Precedent:
 
     request: Request
     numbers: list[str] = field(default_factory=list)
+    preview: bool = False
+    completed: bool = True
 
 
 @dataclass(frozen=True)

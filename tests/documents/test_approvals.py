@@ -69,3 +69,12 @@ def test_an_approval_holds_only_for_the_figures_that_were_seen(company):
     assert again.text.startswith("The figures changed")
     assert (paused.data["preview"][0]["net"], again.data["preview"][0]["net"]) == ("320.00", "340.00")
     assert company.approved(again).summary["net"] == "340.00"
+
+
+def test_taxing_a_product_otherwise_than_on_file_needs_an_approver(company):
+    line = {"sku": "sensor", "tax_class": "reduced"}
+
+    paused = company.sales.send({"kind": "invoice", "account": "acme", "lines": [line]})
+
+    assert paused.data["why"] == ["Door sensor is to be taxed as reduced goods, unlike on file."]
+    assert company.approved(paused).summary["tax"] == "6.23"

@@ -79,7 +79,7 @@ def test_the_same_lines_within_a_week_must_be_confirmed(company, monkeypatch):
 
     assert reason(retry) == "confirm"
     assert company.number(1) in retry.text
-    assert refusal(company.sales.answer(retry, {"confirm": False})) == "not_confirmed"
+    assert refusal(company.sales.answer(retry, {"confirm": False})) == "declined"
     assert company.sales.answer(meant, {"confirm": True}).summary["net"] == "500.00"
     twin = (company.seller.id, retry.id, "invoice", None, company.rows(tables.documents)[0].fingerprint)
     with reading() as connection:

@@ -87,7 +87,7 @@ def test_whoever_asked_or_set_a_price_cannot_approve(company):
 def test_a_customers_agent_keeps_to_its_account_and_the_sellers_terms(company, request_):
     task = company.client("acme-bot", account="acme").send(request_)
 
-    assert (task.state, task.data["code"]) == ("rejected", "not_allowed")
+    assert (task.state, task.data["code"]) == ("rejected", "forbidden")
     assert "Verre SAS" not in str(task)
 
 

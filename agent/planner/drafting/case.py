@@ -58,6 +58,10 @@ class Case:
         if (decision := Decision(topic=topic, text=text)) not in self.decisions:
             self.decisions.append(decision)
 
+    def need_approval(self, why: str) -> None:
+        if why not in self.approvals:
+            self.approvals.append(why)
+
     @contextmanager
     def asking(self) -> Iterator["Case"]:
         """Turn missing facts into a question, and tie each question to this request and account."""

@@ -101,7 +101,7 @@ def check_amount(case: Case, document: Document) -> None:
         net = rounded(net * exchange.rate, currency) if exchange else net
         stated += f" ({net} {currency})" if exchange else ", at face value for want of an exchange rate,"
     if net > limit:
-        case.approvals.append(f"The net amount of {stated} is above the limit of {limit} {currency}.")
+        case.need_approval(f"The net amount of {stated} is above the limit of {limit} {currency}.")
 
 
 def _as_e_invoice(case: Case, document: Document) -> Document:

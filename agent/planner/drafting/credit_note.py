@@ -29,7 +29,7 @@ def draft_credit_note(case: Case) -> list[Draft]:
     if left.net <= 0:
         raise Refusal(_nothing_left(issued, left), code="exceeds_invoice")
     if case.seller.approval.credit_notes:
-        case.approvals.append("A credit note gives money back.")
+        case.need_approval("A credit note gives money back.")
     if not request.lines:
         case.decide("billing", f"The charges and credits on {number} stay used. To bill them anew, replace it.")
         assumed = guard(case, case.account_id, left.lines, number)

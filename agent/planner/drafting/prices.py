@@ -68,7 +68,12 @@ def _priced(case: Case, sale: Charge | RequestLine, number: int, price_list: Pri
     charge = sale if isinstance(sale, Charge) else None
     product = price_list.products[sale.sku] if sale.sku else Product(sku="-", name="-")
     if isinstance(sale, RequestLine):
-        product = product.but(**sale.model_dump(include={"unit", "supply", "tax_class"}, exclude_none=True))
+        listed = product
+        product = listed.but(**sale.model_dump(include={"unit", "supply", "tax_class"}, exclude_none=True))
+        if sale.sku and (listed.supply, listed.tax_class) != (product.supply, product.tax_class):
+            case.need_approval(
+                f"{product.name} is to be taxed as {product.tax_class} {product.supply}, unlike on file."
+            )
     day = charge.date if charge else sale.service_start or case.issue_date
     usual = price_list.usual(sale.sku, day, currency, case.seller.currency) if sale.sku else None
     if sale.unit_price is not None:

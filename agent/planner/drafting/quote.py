@@ -32,7 +32,7 @@ def take_over_quote(case: Case, quote: Issued) -> None:
     if document.due_date and document.due_date < case.issue_date:
         expired = f"The quote {document.number} held only until {document.due_date}."
         if case.situation.caller.account:  # The customer cannot be the one to revive it.
-            case.approvals.append(expired)
+            case.need_approval(expired)
         else:
             case.confirm("expired", expired)
     quoted = quote.request.stated() if quote.request else {}

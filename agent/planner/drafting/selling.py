@@ -154,4 +154,4 @@ def _check_discount(case: Case, sold: Sold, usual: Sequence[Decimal | None]) -> 
         [(line.net + line.discount if net is None else net, line) for net, line in pairs], sold.allowances
     )
     if deepest > (limit := case.seller.approval.discount_percent_above):
-        case.approvals.append(f"A discount of {deepest.normalize():f} % is above the limit of {limit} %.")
+        case.need_approval(f"A discount of {deepest.normalize():f} % is above the limit of {limit} %.")

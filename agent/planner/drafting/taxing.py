@@ -54,4 +54,4 @@ class Taxing:
         else:
             doubt = f"VIES is not available, so the VAT id {vat_id} has passed its checksum only."
             case.decide("vat", doubt)
-            case.approvals.append(doubt)
+            case.need_approval(doubt)
