@@ -11,7 +11,7 @@ demo: setup
 	$(BIN)/clerkwell demo --out out
 
 test: setup
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses 2 --dist loadfile $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
