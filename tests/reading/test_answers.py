@@ -1,6 +1,6 @@
 import pytest
 
-from agent.planner.reading import read_answer
+from agent.planner.reading import bearing_words, read_answer
 from clerkwell.tasks import questions
 from clerkwell.tasks.request import Request
 
@@ -21,6 +21,8 @@ PRICES = "unit_price_callout unit_price_2"
         ("vat_id", "IE6388047V, IE8473625E", []),
         ("vat_id", "Not IE8473625E, it's IE6388047V", ["IE6388047V"]),
         ("vat_id", "maybe IE6388047V", []),
+        ("vat_id", "IE6388047V, but do not issue it yet", []),
+        ("vat_id", "IE6388047V, and make it 30 hours", []),
         ("vat_id", "I'll ask them in 2 days", []),
         ("vat_id email", "IE6388047V, ap@pantry.example", ["IE6388047V", "ap@pantry.example"]),
         (ADDRESS, "5 Sample Quay, Galway, H91 X285, Ireland", ["5 Sample Quay", "H91 X285", "Galway", "IE"]),
@@ -112,3 +114,51 @@ def test_confirmation_is_read(shop, text, answer):
 def test_only_a_plain_approval_approves(shop, text, decision):
     answer = read_answer(questions.approval("?", ["large"]), text, REQUEST, shop)
     assert answer == ({"decision": decision, "comment": text} if decision else {})
+
+
+VAT_ID = questions.missing("?", {"vat_id": "needed"}), {"vat_id": "IE6388047V"}
+PRICE = questions.missing("?", {"unit_price_callout": "needed"}), {"unit_price_callout": "45.00"}
+DUE = questions.missing("?", {"due_date": "needed"}), {"due_date": "2026-11-15"}
+YES = questions.confirm("?", [REQUEST]), {"confirm": True}
+NET_14 = YES[0], {"confirm": True, "changes": {"payment_days": 14}}
+NO = YES[0], {"confirm": False}
+APPROVE = questions.approval("?", ["large"]), {"decision": "approve"}
+NOVAS = [questions.Option(id="nova-de", label="Nova, Kassel, DE"), questions.Option(id="nova-ch", label="Nova, CH")]
+SWISS = questions.ambiguous("?", NOVAS), {"choice": "nova-ch"}
+
+
+@pytest.mark.parametrize(
+    ("given", "text", "bears"),
+    [
+        (VAT_ID, "", False),
+        (VAT_ID, "Here is their VAT number, thanks!", False),
+        (VAT_ID, "VAT: IE 6388047 V. I got it from their bookkeeper.", False),
+        (VAT_ID, "do not issue this yet", True),
+        (VAT_ID, "It is IE8473625E", True),
+        (VAT_ID, "It is not IE6388047V", True),
+        (VAT_ID, "And give them 10% off", True),
+        (VAT_ID, "Issue it tomorrow", True),
+        (PRICE, "45 € for the call-out", False),
+        (PRICE, "54 € for the call-out", True),
+        (DUE, "15 November, please", False),
+        (DUE, "16 November, please", True),
+        (YES, "Yes, go ahead with the invoice for O'Brien's Pantry", False),
+        (YES, "As in the draft, thanks", False),
+        (YES, "Yes, but make it 30 hours", True),
+        (YES, "Yes, but net 14", True),
+        (YES, "For Tavola", True),
+        (YES, "No", True),
+        (NET_14, "Yes, but net 14", False),
+        (NET_14, "Yes, but net 30", True),
+        (NO, "They have not signed, and 30% is too much", False),
+        (NO, "Yes, go ahead", True),
+        (APPROVE, "Approved, the draft looks good", False),
+        (APPROVE, "only if the owner agrees", True),
+        (SWISS, "The Swiss one, thanks", False),
+        (SWISS, "the one in Kassel", True),
+        (SWISS, "and net 14", True),
+    ],
+)
+def test_words_beside_an_answer_in_data_may_only_agree(shop, given, text, bears):
+    question, answer = given
+    assert bool(bearing_words(question, text, answer, REQUEST, shop)) == bears

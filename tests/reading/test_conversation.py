@@ -87,3 +87,23 @@ def test_two_choices_are_both_remembered(shop):
     with pytest.raises(Pause) as pause:
         read_on(asked("Quote Nova 20 kg of beans", shop), "Kassel", {}, shop)
     assert outcome(read_on, stored(pause.value.question), "espresso", {}, shop) == "quote nova-de 20×espresso"
+
+
+@pytest.mark.parametrize(
+    ("text", "words", "data", "reading"),
+    [
+        (CONDITION, "Thanks, as in the draft", {"confirm": True}, "quote tavola 2×grinder"),
+        (CONDITION, "Yes, but make it 30", {"confirm": True}, "confirm: quote tavola 30×grinder"),
+        (CONDITION, "", {"confirm": True, "changes": {"payment_days": 7}}, "quote tavola 2×grinder payment_days=7"),
+        (CONDITION, "", {"payment_days": 7}, "confirm: quote tavola 2×grinder payment_days=7"),
+        (CONDITION, "", {"confirm": True, "colour": "blue"}, "confirm: quote tavola 2×grinder"),
+        (NOVA, "The Swiss one, thanks", {"choice": "nova-ch"}, "invoice nova-ch 2026-09"),
+        (NOVA, "The one in Kassel", {"choice": "nova-ch"}, "ambiguous"),
+        (NOVA, "Do not issue this yet", {"choice": "nova-ch"}, "confirm: invoice nova-ch 2026-09"),
+        ("Invoice Tavola", "Do not issue this yet", {"period": "2026-08"}, "confirm: invoice tavola 2026-08"),
+        ("Invoice Tavola", "Invoice Tavola for May", {"period": "2026-08"}, "unclear"),
+        ("Invoice Tavola", "", {"period": "2026-08", "discount_percent": "10"}, "missing"),
+    ],
+)
+def test_neither_the_words_nor_the_data_of_an_answer_are_dropped(shop, text, words, data, reading):
+    assert outcome(read_on, stored(asked(text, shop)), words, data, shop) == reading

@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from agent.planner.reading import read
+from agent.planner.reading import asks_for_draft, read
 from agent.planner.situation import Precedent
 from clerkwell.errors import Refusal
 from clerkwell.tasks.request import Request
@@ -131,3 +131,41 @@ def test_customers_agent_cannot_tell_other_customers_from_strangers(customer, na
 def test_customers_agent_learns_nothing_of_anothers_invoice(customer):
     question = asked("Credit the espresso on INV-2026-0001", customer)
     assert "40" not in question.text + str(question.data)
+
+
+@pytest.mark.parametrize(
+    ("earlier", "text", "warning"),
+    [
+        (Precedent(SEPTEMBER, preview=True), "same for Birch Lane", "only a draft"),
+        (Precedent(SEPTEMBER, preview=True), "now invoice them for August", "only a draft"),
+        (Precedent(GRINDERS, preview=True), "now invoice that quote", "only a draft"),
+        (Precedent(SEPTEMBER, completed=False), "same for Birch Lane", "not completed"),
+        (Precedent(SEPTEMBER, completed=False), "same for Birch Lane, as a draft", "not completed"),
+    ],
+)
+def test_follow_up_to_a_draft_or_an_unfinished_task_is_confirmed(shop, earlier, text, warning):
+    question = asked(text, replace(shop, precedents=[earlier]))
+    assert question.reason == "confirm"
+    assert warning in question.text
+
+
+def test_draft_may_follow_a_draft(shop):
+    after_draft = replace(shop, precedents=[Precedent(SEPTEMBER, preview=True)])
+    assert heard("same for Birch Lane, as a draft", after_draft) == "draft: invoice birch 2026-09"
+
+
+@pytest.mark.parametrize(
+    ("text", "is_asked"),
+    [
+        ("Just a draft, please", True),
+        ("Show me the draft first", True),
+        ("Bitte als Entwurf", True),
+        ("Yes, as in the draft", False),
+        ("The preview was fine", False),
+        ("The real thing, not a draft", False),
+        ("Ja, wie im Entwurf", False),
+        ("Oui, comme dans le brouillon", False),
+    ],
+)
+def test_speaking_of_a_draft_asks_for_none(shop, text, is_asked):
+    assert asks_for_draft(text, shop) == is_asked

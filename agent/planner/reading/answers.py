@@ -1,11 +1,12 @@
 """Turns plain words into the typed answer to a question that drafting asked."""
 
+from pydantic import ValidationError
 from pydantic_core import to_jsonable_python
 
-from agent.planner.reading.changes import read_changes
-from agent.planner.reading.facts import read_facts
+from agent.planner.reading.changes import changes_in, read_changes
+from agent.planner.reading.facts import read_facts, use_facts
 from agent.planner.reading.message import Message, scan
-from agent.planner.reading.replies import is_all_said, pick, stance
+from agent.planner.reading.replies import is_all_said, is_of, pick, remarks, stance
 from agent.planner.reading.spans import having, use
 from agent.planner.reading.verdict import amended
 from agent.planner.situation import Situation
@@ -16,13 +17,47 @@ from clerkwell.tasks.request import Request
 def read_answer(question: Question, text: str, request: Request, situation: Situation) -> Json:
     """Empty when the words hold no sure answer."""
     if question.reason == "missing":
-        return read_facts(scan(text, situation), question.fields, request)
+        answer = scan(text, situation)
+        facts = read_facts(answer, question.fields, request)
+        use_facts(answer, facts, request)
+        return {} if remarks(answer) else facts
     if question.reason == "ambiguous":
         choice = pick(scan(text, situation, with_names=False), [Option(**each) for each in question.data["options"]])
         return {"choice": choice} if choice else {}
     if question.reason == "confirm":
         return _confirmation(scan(text, situation), request)
     return _decision(scan(text, situation, with_names=False)) if question.reason == "approval" else {}
+
+
+def bearing_words(question: Question, text: str, answer: Json, request: Request, situation: Situation) -> list[str]:
+    """The words beside an answer in data that contradict it or add to it. Agreement and small talk do neither."""
+    if not text.strip():
+        return []
+    message = scan(text, situation)
+    return remarks(message) if _agrees(question, message, answer, request) else [message.quote(message.spans)]
+
+
+def _agrees(question: Question, message: Message, answer: Json, request: Request) -> bool:
+    """Whether the words give no other answer than the data. Those that give the same are then accounted for."""
+    spans, said_yes = message.spans, stance(message)
+    if answer.get("decision") == "reject" or answer == {"confirm": False}:
+        use(spans)  # Nothing will be issued, so any reason will do.
+        return not said_yes
+    if said_yes is False or (question.reason == "approval" and message.wants_draft):
+        return False
+    if question.reason == "missing":
+        facts = read_facts(message, question.fields, request)
+        use_facts(message, answer, request)
+        dates = facts.keys() & answer.keys() & {"issue_date", "due_date"}
+        return all(facts[name] == answer[name] for name in dates)
+    if question.reason == "ambiguous":
+        return is_of(message, [Option(**each) for each in question.data["options"]], answer.get("choice"))
+    use(having(spans, "again", "discount") if question.reason == "approval" else having(spans, "again"))
+    try:
+        request = request.amended(changes_in(answer) if question.reason != "approval" else {})
+    except ValidationError:
+        return True  # The data itself will be turned down, with the reason.
+    return amended(message, request, read_changes(message, spans, request)) == [request] and not message.is_in_question
 
 
 def _confirmation(answer: Message, request: Request) -> Json:
@@ -33,7 +68,7 @@ def _confirmation(answer: Message, request: Request) -> Json:
     if agrees is False and not differs:
         return {"confirm": False}
     # A task is a draft from its start or not at all, so "yes, as a draft" must not issue the real thing.
-    if not agrees or answer.is_in_question or not is_all_said(answer) or having(answer.spans, "draft"):
+    if not agrees or answer.is_in_question or not is_all_said(answer) or answer.wants_draft:
         return {}
     return {"confirm": True} | ({"changes": to_jsonable_python(changes)} if differs else {})
 

@@ -8,6 +8,13 @@ from clerkwell.tasks.questions import Json
 from clerkwell.tasks.request import Request
 
 
+def changes_in(answer: Json) -> Json:
+    """The fields that a confirmation in data changes. They may stand beside `confirm`, or under `changes`."""
+    nested = answer.get("changes")
+    beside = {name: value for name, value in answer.items() if name != "confirm"}
+    return nested | {name: beside[name] for name in beside.keys() - {"changes"}} if isinstance(nested, dict) else beside
+
+
 def read_changes(message: Message, spans: list[Span], request: Request) -> Json:
     """The fields that the spans state, with their lines worked into the request's own."""
     job = Job()
@@ -15,6 +22,7 @@ def read_changes(message: Message, spans: list[Span], request: Request) -> Json:
     earlier = request.stated()
     changes = Order(message, job, request.kind, earlier).read()
     use(having(spans, "make_that", "same", "alter"))
+    use(having(spans, "only") if "lines" in changes else [])
     lines = [line.model_dump(mode="json", exclude_defaults=True) for line in request.lines]
     if "lines" in changes:
         changes["lines"] = _merged(message, spans, lines, changes["lines"])

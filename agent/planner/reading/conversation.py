@@ -4,12 +4,11 @@ import re
 from decimal import Decimal
 from typing import NoReturn
 
-from agent.planner.reading.changes import read_changes
+from agent.planner.reading.changes import changes_in, read_changes
 from agent.planner.reading.jobs import CONTENT, TERMS
 from agent.planner.reading.language import languages
-from agent.planner.reading.leftovers import leftovers
 from agent.planner.reading.message import Gap, Message, scan
-from agent.planner.reading.replies import is_all_said, pick, stance
+from agent.planner.reading.replies import is_all_said, is_of, pick, remarks, stance
 from agent.planner.reading.spans import Span, having, unused, use
 from agent.planner.reading.verdict import Understood, amended, judge, read_message, understood
 from agent.planner.situation import Situation
@@ -25,18 +24,24 @@ _FILLERS = {"number": ("number", "count", "item", "one"), "calendar": ("day", "d
 def read_on(question: Question, text: str, data: Json, situation: Situation) -> Understood:
     """Raises Pause again if the answer will not do, and Refusal for a plain no."""
     answer = scan(text, situation, question.memo["language"])
-    preview = question.memo["preview"] or bool(having(answer.spans, "draft"))
+    preview = question.memo["preview"] or answer.wants_draft
     agrees = stance(answer)
     if isinstance(data.get("confirm"), bool):
         if agrees not in (None, data["confirm"]):
             _ask_again(question, "yes_and_no")
         agrees = data["confirm"]
-    if agrees is False and not having(answer.spans, "account", "document", "number", *CONTENT, *TERMS):
+    if question.reason != "confirm" and data.keys() - set(question.fields):
+        _ask_again(question, "not_asked")
+    if (
+        agrees is False
+        and not changes_in(data)
+        and not having(answer.spans, "account", "document", "number", *CONTENT, *TERMS)
+    ):
         raise Refusal(languages()[question.memo["language"]].say("called_off"), code="declined")
-    if _stands_alone(answer) and not agrees:
+    if _stands_alone(answer) and not agrees and not changes_in(data):
         return read_message(answer, preview=preview)
     if question.reason == "confirm":
-        return _after_confirm(question, answer, agrees, preview)
+        return _after_confirm(question, answer, data, agrees, preview)
 
     said, chosen = question.memo["said"], question.memo["chosen"]
     if question.reason == "ambiguous":
@@ -67,22 +72,26 @@ def _stands_alone(answer: Message) -> bool:
     return bool(kinds and has_content and has_party)
 
 
-def _after_confirm(question: Question, answer: Message, agrees: bool | None, preview: bool) -> Understood:
+def _after_confirm(question: Question, answer: Message, data: Json, agrees: bool | None, preview: bool) -> Understood:
     proposal = [Request.model_validate(each) for each in question.data["proposal"]]
+    if typed := changes_in(data):
+        if len(proposal) > 1 or not (proposal := amended(answer, proposal[0], typed)):
+            _ask_again(question, "not_asked")
     changes = read_changes(answer, answer.spans, proposal[0]) if len(proposal) == 1 else {}
     if len(proposal) > 1:
         use(span for span in having(answer.spans, "kind") if any(span["kind"] == each.kind for each in proposal))
-    if not changes:
-        if not agrees or not is_all_said(answer) or answer.is_in_question:
+    if not changes and (agrees or not typed):
+        if not agrees or (remarks(answer) if data else not is_all_said(answer)) or answer.is_in_question:
             _ask_again(question, "no_answer")
         answer.language = languages()[question.memo["language"]]
         return understood(answer, proposal, preview, "confirmed_as")
     if answer.choices or answer.gaps or answer.problems or not (requests := amended(answer, proposal[0], changes)):
         _ask_again(question, "no_answer")
     # A correction settles what it corrects. Only a yes settles the words that were quoted back.
-    if not agrees and (question.data["unused_text"] or requests[0].buyer):
+    is_open = not agrees and (question.data["unused_text"] or requests[0].buyer)
+    if is_open or (data and requests != proposal):
         answer.doubt("changed")
-    return judge(answer, requests, leftovers(answer, answer.spans), preview)
+    return judge(answer, requests, remarks(answer), preview)
 
 
 def _after_choice(question: Question, answer: Message, data: Json) -> tuple[str, dict[str, str]]:
@@ -90,7 +99,9 @@ def _after_choice(question: Question, answer: Message, data: Json) -> tuple[str,
     said = question.memo["said"]
     if "choice" in data:
         choice = data["choice"]
-        said += f"\n{answer.text}" if answer.text.strip() and pick(answer, options) != choice else ""
+        if not is_of(answer, options, choice):
+            _ask_again(question, "yes_and_no")
+        said += f"\n{answer.text}" if remarks(answer) else ""
     else:
         choice = pick(answer, options)
     if choice not in [each.id for each in options]:

@@ -4,11 +4,12 @@ import re
 from collections.abc import Iterator
 from datetime import timedelta
 from decimal import Decimal
+from itertools import accumulate
 
 from agent.planner.reading import addresses
 from agent.planner.reading.kinds import pieces
 from agent.planner.reading.message import Message
-from agent.planner.reading.spans import EMAIL, Span, clauses, having
+from agent.planner.reading.spans import EMAIL, Span, clauses, having, use
 from clerkwell.billing.names import fold
 from clerkwell.billing.vat_ids import find_vat_ids
 from clerkwell.tasks.questions import Json
@@ -19,6 +20,7 @@ _SHAPES = {"email": re.compile(EMAIL), "electronic_address": re.compile(r"\b\d{4
 _CODE = re.compile(r"(?:\b[A-Z]{1,4} )?\b(?=[\w/.-]{0,40}\d{3})(?:[\w/.-]|(?<=\d) (?=\d)){3,60}(?<![./-])")
 _CODED = ("vat_id", "company_id", "buyer_reference")
 _HEDGES = ("not", "or", "instead_of", "outdated")
+_MOST_WORDS = 30
 
 Facts = dict[str, list[str]]
 
@@ -46,6 +48,56 @@ def read_facts(answer: Message, fields: list[str], request: Request) -> Json:
     found |= _dates(answer, spans, fields) | _figures(answer, spans, fields, request)
     distinct = {name: {re.sub(r"\s", "", value).upper(): value for value in found.get(name, [])} for name in fields}
     return {name: values.popitem()[1] for name, values in distinct.items() if len(values) == 1}
+
+
+def use_facts(answer: Message, facts: Json, request: Request) -> None:
+    """Account for the words that state these facts."""
+    spans = answer.spans
+    stated = [_compact(str(value)) for value in facts.values()]
+    for clause in clauses(spans):
+        denied = [code for code in _CODE.findall(answer.quote(clause)) if _compact(code) not in "".join(stated)]
+        if denied and facts.keys() & set(_CODED) and use(having(clause, "not", "outdated", "instead_of")):
+            _use_spelling(answer, clause, list(map(_compact, denied)))  # "Not IE8473625E, it is …"
+    _use_spelling(answer, spans, stated)
+    use(having(spans, "fact", "address", "reference"))
+    # In "VAT: IE6388047V", the word before a value is its label.
+    use(label for label, *after in zip(spans, spans[1:], spans[2:], strict=False) if _labels(label, after, facts))
+    values = {"country": facts.get("country"), "buyer_reference": facts.get("buyer_reference"), "kind": request.kind}
+    use(span for span in spans if any(tag in span and span[tag] == value for tag, value in values.items()))
+    use(span for span in having(spans, "account") if request.account in span["account"].ids)
+    if facts.keys() & {"issue_date", "due_date"}:
+        use(having(spans, "day", "due", *facts, *(["payment_days"] if "due_date" in facts else [])))
+    for name in filter(_is_figure, facts):
+        amounts = {str(facts[name]), "1" if name == "exchange_rate" else ""}
+        use(span for span in spans if (amount := _amount(span)) is not None and _is_among(amount, amounts))
+        use(having(spans, "price_word", "each_price", "per", "currency"))
+        use(span for span in having(spans, "product", "unknown", "trade") if _is_named(answer, [span], name, request))
+
+
+def _labels(label: Span, after: list[Span], facts: Json) -> bool:
+    value = after[1] if after[0].has("colon", "is") else after[0]
+    return "vat_id" in facts and "risk" in label and value.used
+
+
+def _use_spelling(answer: Message, spans: list[Span], values: list[str]) -> None:
+    """Account for each run of spans that spells one of the values, however it is spaced."""
+    words = [_compact(answer.text[span.start : span.end]) for span in spans]
+    for start in (at for at, word in enumerate(words) if word):
+        for end, spelt in enumerate(accumulate(words[start : start + _MOST_WORDS]), start + 1):
+            if spelt in values:
+                use(spans[start:end])
+
+
+def _is_among(amount: Decimal, written: set[str]) -> bool:
+    return any(re.fullmatch(r"\d+(\.\d+)?", each) and Decimal(each) == amount for each in written)
+
+
+def _compact(words: str) -> str:
+    return fold(words).replace(" ", "")
+
+
+def _is_figure(field: str) -> bool:
+    return field.startswith("unit_price_") or field == "exchange_rate"
 
 
 def _without_hedges(answer: Message) -> str:
@@ -85,7 +137,7 @@ def _dates(answer: Message, spans: list[Span], fields: list[str]) -> Facts:
 
 def _figures(answer: Message, spans: list[Span], fields: list[str], request: Request) -> Facts:
     """Prices and an exchange rate. Among several prices, each is that of the product beside it, or they go by order."""
-    wanted = [name for name in fields if name.startswith("unit_price_") or name == "exchange_rate"]
+    wanted = [name for name in fields if _is_figure(name)]
     figures = [span for span in spans if _amount(span) is not None]
     if not wanted or having(spans, "gross", "minus", "percent", "reduction"):
         return {}

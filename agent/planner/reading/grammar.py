@@ -21,7 +21,7 @@ def parse(spans: list[Span], language: Language, today: date) -> list[Span]:
     values += [amounts.numbered, days.figures, days.year, days.date, bullet, days.month, days.quarter, days.relative]
     values += [days.edge, days.part, days.range, days.since, days.weeks, days.whole_year]
     values += [amounts.fraction, amounts.percent, amounts.money]
-    roles: list[Builder] = [aside, estimate, note, not_all, no_discount, pending, written_in]
+    roles: list[Builder] = [aside, earlier_draft, no_draft, estimate, note, not_all, no_discount, pending, written_in]
     roles += [days.due, days.dated, days.terms, days.period, several, another, amounts.share]
     roles += [amounts.discount, amounts.fixed_cut, amounts.scope]
     roles += [amounts.price, amounts.measure, amounts.item, amounts.hinted_item]
@@ -35,6 +35,15 @@ def bullet(found: Found) -> Tags:
 def aside(found: Found) -> Tags:
     """A number or negation that is plainly about something else: "a 45 minute call"."""
     return {"filler": True, "narration": True} | ({"newline": True} if found.get("newline") else {})
+
+
+def earlier_draft(found: Found) -> Tags:
+    """ "As in the draft" asks for none."""
+    return {"earlier_draft": True} | ({"yes": True} if found.get("yes") else {})
+
+
+def no_draft(found: Found) -> Tags:
+    return {"filler": True}
 
 
 def estimate(found: Found) -> Tags:

@@ -15,7 +15,7 @@ _HARMLESS = tag_set("""
     flat only including away nothing_else no_discount list_price supplied accepted convert unpaid latest adjective
     crowd event noun unit in_language language_word language_code quarter_sign year_word note_word quantity_word
     roughly to maybe_account maybe_product numbered_account numbered_product for_all listed dated written how_many
-    another make_that during open_ended title week_sign
+    another make_that during open_ended title week_sign nowadays
 """)
 # These bear where a document is spoken of, and not in small talk.
 _NEARBY = tag_set("""
@@ -28,14 +28,14 @@ _LOOKING_BACK = ("passing", "done", "told", "or", "relative", "since", "ago", "o
 _SPEAKS_OF_IT = ("wish", "please", "price_word", "total", "payment", "charges", "plus", "only", "including", "flat")
 
 
-def leftovers(message: Message, spans: list[Span]) -> list[str]:
-    """Each clause's stretch of such words, as it was written."""
+def leftovers(message: Message, spans: list[Span], *, is_answer: bool = False) -> list[str]:
+    """Each clause's stretch of such words, as it was written. In an answer, the request has begun before them."""
     # "At the agreed price" asks for something, unless the price is there too.
     harmless = _HARMLESS | ({"price_word"} if having(spans, "money", "list_price", "full", "asking") else set())
     kinds = [span for span in having(spans, "kind") if span.used]
     # Why someone wants a statement, a reminder or a credit cannot change it.
     gives_reasons = bool(kinds) and all(span["kind"] not in ("invoice", "quote") for span in kinds)
-    quotes, has_begun, is_story, is_signed_off = [], False, False, False
+    quotes, has_begun, is_story, is_signed_off = [], is_answer, False, False
     for clause in pieces(spans, at_colon=True):
         is_request = bool(having(clause, "kind", *_SPEAKS_OF_IT))
         has_begun |= is_request or any(span.used for span in clause)
@@ -52,7 +52,7 @@ def leftovers(message: Message, spans: list[Span]) -> list[str]:
             if not span.has("passing", "unknown") and not tags <= _NEARBY:
                 bears = True
             elif is_story or (gives_reasons and _is_reason(clause, at, kinds[-1])):
-                bears = _qualifies_item(clause, at) and not gives_reasons
+                bears = (_qualifies_item(clause, at) and not gives_reasons) or _is_news(clause, at)
             else:
                 bears = (
                     bool(tags)
@@ -84,6 +84,15 @@ def _names_occasion(clause: list[Span], at: int) -> bool:
         span for span in clause[max(0, at - 4) : at] if not span.has("the", "one", "owns", "adjective", "account")
     ]
     return "unknown" in clause[at] and bool(having(clause[at + 1 : at + 2], "noun") and having(before[-1:], "for"))
+
+
+def _is_news(clause: list[Span], at: int) -> bool:
+    """ "They are in Milan now": a story that says what has become of the customer."""
+    before, span = clause[:at], clause[at]
+    if not span.has("unknown", "trade", "country") or not having(before, "them", "account"):
+        return False
+    is_state = having(before[-4:], "is", "address")
+    return bool(is_state and (having(clause, "nowadays", "address") or having(before[-1:], "during", "at")))
 
 
 def _qualifies_item(clause: list[Span], at: int) -> bool:

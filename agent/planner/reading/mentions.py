@@ -174,6 +174,8 @@ def _runs(tokens: list[Span], candidate: Candidate, hits: dict[int, _Hit]) -> It
         else:
             groups.append([at])
     for group in groups:
+        if len(group) > 1 and "owns" in tokens[group[-1]] and (tokens[group[-1]].key, ".") in pairs:
+            group.pop()  # The "s" of "Tavola's" is not that of "S.r.l.".
         if not _spells([hits[at][0] for at in group], candidate):
             while group and tokens[group[-1]].has("filler", "and") and not is_free(group[-1]):
                 group.pop()

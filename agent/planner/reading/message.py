@@ -17,7 +17,7 @@ from agent.planner.reading.scanning import (
     tag_words,
 )
 from agent.planner.reading.spans import Span, number_clauses, tokenize
-from agent.planner.situation import Situation
+from agent.planner.situation import Precedent, Situation
 from clerkwell.billing.fields import Model
 from clerkwell.billing.names import fold
 from clerkwell.tasks.questions import Option
@@ -72,6 +72,13 @@ class Message:
     def problem(self, sentence: str, *spans: Span, **values: object) -> None:
         self.problems.append(self._say(sentence, spans, values))
 
+    def build_on(self, precedents: Sequence[Precedent]) -> None:
+        """Words that lean on an earlier request are safe only if that one went through, and for real."""
+        if not all(each.completed for each in precedents):
+            self.doubt("after_unfinished")
+        elif any(each.preview for each in precedents) and not self.wants_draft:
+            self.doubt("after_draft")
+
     def lack(self, name: str, tag: str, where: tuple[int, int] | None = None, /, **values: object) -> None:
         """Note a gap. Its sentence is `need_<tag>`, and the answer will be a span with that tag."""
         start, end = where or (len(self.text), len(self.text))
@@ -97,6 +104,10 @@ class Message:
 
     def name_of(self, kind: str, id: str) -> str:
         return next((each.name for each in self.known.found if (each.kind, each.id) == (kind, id)), id)
+
+    @property
+    def wants_draft(self) -> bool:
+        return any("draft" in span for span in self.spans)
 
     @property
     def is_in_question(self) -> bool:

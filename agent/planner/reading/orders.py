@@ -81,6 +81,7 @@ class Order:
         earlier = {each.request.account for each in situation.precedents} - {None, EVERY_ACCOUNT}
         if situation.caller.account or len(earlier) != 1:
             return situation.caller.account
+        self.message.build_on(situation.precedents)
         if not self.job.tags & {"them", "about", "also"}:
             self.message.doubt("same_account", name=min(map(str, earlier)))
         return earlier.pop()

@@ -58,12 +58,13 @@ def issued_lines(message: Message, number: str | None) -> list[Line]:
 
 
 def _just_made(message: Message, kind: Kind, account: str | None) -> str | None:
-    made = [
-        number
+    earlier = [
+        each
         for each in message.situation.precedents
         if each.request.kind == kind and account in (None, each.request.account)
-        for number in each.numbers[:1]
     ]
+    message.build_on(earlier)
+    made = [number for each in earlier for number in each.numbers[:1]]
     return message.choose(kind, [Option(id=each, label=each) for each in made]) if made else None
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from agent.planner.reading.leftovers import leftovers
 from agent.planner.reading.message import Message
-from agent.planner.reading.spans import Span, having, tokenize, use
+from agent.planner.reading.spans import Span, having, tokenize, unused, use
 from clerkwell.billing.names import LEGAL_FORMS, fold
 from clerkwell.tasks.questions import Option
 
@@ -32,7 +32,14 @@ def is_all_said(message: Message) -> bool:
     """Whether nothing is left that could qualify an answer. In so few words, none passes for small talk."""
     loose = [span for span in having(message.spans, "unknown", "later", "trade", "only", "or") if not span.used]
     is_signed = bool(loose) and any(span.start < loose[0].start for span in having(message.spans, "closing"))
-    return not leftovers(message, message.spans) and (not loose or is_signed)
+    return not remarks(message) and (not loose or is_signed)
+
+
+def remarks(message: Message) -> list[str]:
+    """What is left of an answer that could qualify it, apart from small talk."""
+    use(having(message.spans, "earlier_draft"))
+    loose = [message.quote([span]) for span in unused(message.spans, "later", "only") if "filler" not in span]
+    return leftovers(message, message.spans, is_answer=True) or loose
 
 
 def pick(message: Message, options: Sequence[Option]) -> str | None:
@@ -44,7 +51,7 @@ def pick(message: Message, options: Sequence[Option]) -> str | None:
         return None
     named = [each for each in options if f" {fold(each.id)} " in f" {said} " and not each.id.isdigit()]
     named = [each for each in named if not any(fold(each.id) in fold(other.id) for other in named if other != each)]
-    labels = {each.id: {token.key for token in tokenize(f"{each.id} {each.label}")} for each in options}
+    labels = _labels(options)
     fitting = set(labels) if len(named) != 1 else {named[0].id}
     for span in spans:
         meant = _meant(message, span, options, labels)
@@ -52,6 +59,18 @@ def pick(message: Message, options: Sequence[Option]) -> str | None:
             fitting &= meant
             span.used = True
     return fitting.pop() if len(fitting) == 1 and any(span.used for span in spans) and is_all_said(message) else None
+
+
+def is_of(message: Message, options: Sequence[Option], choice: object) -> bool:
+    """Whether all words that point to an option fit the chosen one. They are then accounted for."""
+    labels = _labels(options)
+    pointing = {span: meant for span in message.spans if (meant := _meant(message, span, options, labels))}
+    use([*pointing, *having(message.spans, "new_customer")])
+    return all(choice in meant for meant in pointing.values())
+
+
+def _labels(options: Sequence[Option]) -> dict[str, set[str]]:
+    return {each.id: {token.key for token in tokenize(f"{each.id} {each.label}")} for each in options}
 
 
 def _meant(message: Message, span: Span, options: Sequence[Option], labels: dict[str, set[str]]) -> set[str]:

@@ -38,9 +38,14 @@ def read(text: str, typed: Sequence[Request], situation: Situation) -> Understoo
     return _read_beside(message, typed) if typed else read_message(message, preview=False)
 
 
+def asks_for_draft(text: str, situation: Situation) -> bool:
+    """False for words that only speak of one, such as "as in the draft"."""
+    return bool(text.strip()) and scan(text, situation).wants_draft
+
+
 def read_message(message: Message, *, preview: bool) -> Understood:
     settle_kinds(message)
-    preview |= bool(having(message.spans, "draft"))
+    preview |= message.wants_draft
     if _is_follow_up(message):
         return _read_follow_up(message, preview)
     jobs = find_jobs(message)
@@ -61,7 +66,7 @@ def read_message(message: Message, *, preview: bool) -> Understood:
             "kind" in span or "credit_note" in made
         ):
             message.doubt("two_values", span)
-    if preview and len(jobs) > 1 and not all(job.tags & {"draft"} for job in jobs) and having(message.spans, "draft"):
+    if preview and len(jobs) > 1 and not all(job.tags & {"draft"} for job in jobs) and message.wants_draft:
         message.doubt("all_drafts")
     requests = (
         [] if message.gaps or message.problems else _validated(message, [{"kind": k} | each for k, each in drafts])
@@ -97,6 +102,7 @@ def _is_follow_up(message: Message) -> bool:
 
 def _read_follow_up(message: Message, preview: bool) -> Understood:
     """The request before, for another account, period or kind. What belonged to that one document stays behind."""
+    message.build_on(message.situation.precedents)
     earlier = message.situation.precedents[0].request.stated()
     kept = {
         name: value for name, value in earlier.items() if name not in ("external_id", "issue_date", "buyer_reference")
@@ -133,7 +139,7 @@ def _read_beside(message: Message, typed: Sequence[Request]) -> Understood:
     if message.gaps or message.problems:
         differing.append(message.quote(spans))
     message.doubts, message.gaps, message.choices, message.problems = [], [], [], []
-    return judge(message, list(typed), differing, bool(having(spans, "draft")))
+    return judge(message, list(typed), differing, message.wants_draft)
 
 
 def amended(message: Message, request: Request, changes: Json) -> list[Request]:
