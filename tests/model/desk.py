@@ -39,7 +39,7 @@ class Desk:
         return self.answer(content)
 
     def answer(self, *contents):
-        """The short form of the requests, "confirm: " and a proposal, another question's reason, or a refusal's code."""
+        """The requests in short, "confirm: " and a proposal, another question's reason, or a refusal's code."""
         heard = Heard(sender=self.situation.caller, message=Message(id="1", parts=message(*contents)["parts"]))
         try:
             progress = understand(self.situation, self.plan, heard, preview=self.preview)

@@ -37,7 +37,11 @@ def proposed(question):
         ("all customers, August", {"customer": "all customers", "period": "August"}, "* 2026-08"),
         ("Nova in Basel, August", {"customer": "Nova in Basel", "period": "August"}, "nova-ch 2026-08"),
         ("Zumo Norte, 3 grinders", {"customer": "Zumo Norte", "lines": THREE}, "buyer=Zumo Norte 3×grinder"),
-        ("Birch Lane, August sin repair", {"period": "August", "exclude": ["sin repair"]}, "birch 2026-08 exclude=repair"),
+        (
+            "Birch Lane, August sin repair",
+            {"period": "August", "exclude": ["sin repair"]},
+            "birch 2026-08 exclude=repair",
+        ),
         (
             "Birch Lane, August without repair and decaf",
             {"period": "August", "exclude": ["without repair", "decaf"]},
@@ -72,13 +76,21 @@ def proposed(question):
             {"lines": [line("grinders", "3", discount="rebaja 5%")]},
             "birch 3×grinder-5%",
         ),
-        ("Birch Lane, 3 grinders, €50 off", {"lines": THREE, "discount": "€50 off"}, "birch 3×grinder discount_amount=50"),
+        (
+            "Birch Lane, 3 grinders, €50 off",
+            {"lines": THREE, "discount": "€50 off"},
+            "birch 3×grinder discount_amount=50",
+        ),
         (
             "Birch Lane, 3 grinders, vence 20 October, fecha 1 October",
             {"lines": THREE, "due": "vence 20 October", "issue_date": "fecha 1 October"},
             "birch 3×grinder issue_date=2026-10-01 due_date=2026-10-20",
         ),
-        ("Birch Lane, 3 grinders, plazo 2 weeks", {"lines": THREE, "due": "plazo 2 weeks"}, "birch 3×grinder payment_days=14"),
+        (
+            "Birch Lane, 3 grinders, plazo 2 weeks",
+            {"lines": THREE, "due": "plazo 2 weeks"},
+            "birch 3×grinder payment_days=14",
+        ),
         (
             "Birch Lane, 3 grinders, pedido ZK-4471/8",
             {"lines": THREE, "buyer_reference": "pedido ZK-4471/8"},
@@ -86,13 +98,19 @@ def proposed(question):
         ),
         (
             'Birch Lane, 3 grinders, PO 7781, in French, as Peppol, note "Gracias amigos"',
-            {"lines": THREE, "buyer_reference": "7781", "language": "French", "e_invoice": "Peppol", "note": "Gracias amigos"},
+            {
+                "lines": THREE,
+                "buyer_reference": "7781",
+                "language": "French",
+                "e_invoice": "Peppol",
+                "note": "Gracias amigos",
+            },
             "birch 3×grinder buyer_reference=7781 language=fr note=Gracias amigos e_invoice=peppol",
         ),
         ("quo-2026-1", {"customer": None, "from_quote": "quo-2026-1"}, "from_quote=QUO-2026-0001"),
         ("rehacer INV-2026-0002", {"customer": None, "replaces": "rehacer INV-2026-0002"}, "replaces=INV-2026-0002"),
     ],
-)  # fmt: skip
+)
 def test_code_turns_quotes_into_values(check, text, quotes, request_):
     question = check(f"Invoice: {text}", document(**quotes))
     assert (proposed(question), question.data["unused_text"]) == (f"invoice {request_}", "")
