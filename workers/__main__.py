@@ -17,10 +17,12 @@ from workers.sweeper import start_sweeper
 
 
 def run_documents(processes: int) -> None:
+    from agent.planner.reading.language import languages
     from workers.runner import run_job
     from workers.toolbox import toolbox
 
     celery_app().task(name=RUN_JOB)(run_job)
+    languages()  # Loaded once, for all of the pool.
     worker_process_init.connect(lambda **_: toolbox().warm_up(), weak=False)
     gc.freeze()  # Keeps the imported code's pages shared between the pool's processes, and out of every collection.
     # Prefork is the only pool that enforces time limits.

@@ -8,7 +8,6 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
 
-from clerkwell.errors import Unavailable
 from clerkwell.settings import settings
 from clerkwell.store.database import transaction
 from clerkwell.tasks.leases import Lease
@@ -47,8 +46,9 @@ def _renewed(lease: Lease, seconds: float) -> bool:
     try:
         with transaction() as connection:
             return lease.renew(connection, seconds)
-    except Unavailable:
-        return True  # Nobody else can claim the job either, and the fence decides when the database is back.
+    except Exception as error:  # noqa: BLE001 - The thread must live on. The fence decides who finishes the job.
+        log.warning("Could not renew the lease of job %s: %s", lease.id, error)
+        return True
 
 
 @cache

@@ -12,7 +12,7 @@ from clerkwell.store.tables import jobs
 from clerkwell.tasks.jobs import Job
 from clerkwell.tasks.leases import claim
 from clerkwell.tasks.lifecycle import end, pause
-from clerkwell.tasks.lookup import plan_of
+from clerkwell.tasks.lookup import plan_of, status_data
 from clerkwell.tasks.questions import Pause
 from clerkwell.tasks.states import State
 from clerkwell.tasks.task import locked_task
@@ -51,7 +51,7 @@ def _claim(seller: str, job_id: int) -> Work | None:
 
 def _attempt(work: Work) -> None:
     try:
-        if work.job.attempt > settings().jobs.attempts and not work.task.numbered:
+        if work.job.attempt > settings().jobs.attempts:
             raise Unavailable("Its worker died or ran out of time, again and again.")
         STEPS[work.job.step](work)
     except LeaseLost:
@@ -65,25 +65,28 @@ def _attempt(work: Work) -> None:
 
 def _setback(work: Work, error: Exception) -> None:
     job, foreseen = work.job, isinstance(error, ClerkwellError)
-    cause = str(error) if foreseen else f"An unexpected {type(error).__name__}; the worker's log has the details."
-    final = isinstance(error, ClerkwellError) and not isinstance(error, Unavailable)
-    spent = final or job.attempt >= settings().jobs.attempts
+    lasting = foreseen and not isinstance(error, Unavailable)
     if not isinstance(error, Refusal):
-        level = logging.ERROR if spent or not foreseen else logging.WARNING
-        log.log(
-            level, "Task %s, step %s, attempt %s: %s", job.task_id, job.step, job.attempt, error, exc_info=not foreseen
-        )
-    if spent and not work.task.numbered:
-        with work.finishing() as task:
-            if isinstance(error, ClerkwellError) and final:
-                end(task, State.REJECTED if isinstance(error, Refusal) else State.FAILED, cause, error.code)
-            else:
-                text = (
-                    f"The step {job.step} failed {job.attempt} times, and nothing was issued. {cause} Ask again later."
-                )
-                end(task, State.FAILED, text, "retries_spent", retryable=True)
+        log.error("Task %s, %s, attempt %s: %s", job.task_id, job.step, job.attempt, error, exc_info=not foreseen)
+    cause = str(error) if foreseen else f"An unexpected {type(error).__name__}; the worker's log has the details."
+    if not lasting and job.attempt < settings().jobs.attempts:
+        with work.finishing(again_in=min(2 ** (job.attempt - 2), 8)):
+            return
+    if work.task.numbered:
+        _wait_for_operator(work, cause)
         return
-    with work.finishing(again_in=min(2 ** min(job.attempt - 2, 6), 60 if spent else 8)) as task:
-        if spent and job.attempt in (1, settings().jobs.attempts):  # A number cannot be given back, so never give up.
+    with work.finishing() as task:
+        if lasting and isinstance(error, ClerkwellError):
+            end(task, State.REJECTED if isinstance(error, Refusal) else State.FAILED, cause, error.code)
+        else:
+            text = f"The step {job.step} kept failing, and nothing was issued. {cause} Ask again later."
+            end(task, State.FAILED, text, "retries_spent", retryable=True)
+
+
+def _wait_for_operator(work: Work, cause: str) -> None:
+    """A number cannot be given back, so the job is always left one more attempt, after a long wait."""
+    limits, alert = settings().jobs, {"step": work.job.step, "code": "needs_operator"}
+    with work.finishing(again_in=5 * limits.lease_seconds, attempts=limits.attempts - 1) as task:
+        if status_data(task.connection, task.row) != alert:
             text = f"The document has its number, but is not finished yet and needs the operator. {cause}"
-            task.move(State.WORKING, text, {"step": job.step, "code": "needs_operator"})
+            task.move(State.WORKING, text, alert)

@@ -47,14 +47,14 @@ class Work:
         return Situation(self.seller, self.task.caller, today, self.toolbox, list(precedents))
 
     @contextmanager
-    def finishing(self, again_in: float | None = None, *, counted: bool = True) -> Iterator[LockedTask]:
+    def finishing(self, again_in: float | None = None, **job_columns: int) -> Iterator[LockedTask]:
         """The job's end and all that follows from it, in one fenced transaction. With `again_in`, the job stays."""
         self.successor = None
         with transaction() as connection, locked_task(connection, self.task.seller, self.task.id) as task:
             if again_in is None:
                 held = self.job.lease.end(connection, finished_at=func.now(), input=None)
             else:
-                held = self.job.lease.put_off(connection, again_in, **{} if counted else {"attempts": 0})
+                held = self.job.lease.put_off(connection, again_in, **job_columns)
             if not held:
                 raise LeaseLost
             yield task

@@ -35,11 +35,12 @@ def message_of(request: a2a.SendMessageRequest) -> Message:
             raise ContentTypeNotSupportedError("This agent takes text parts and JSON data parts, and no files.")
     try:
         parts = [json_format.MessageToDict(part) for part in message.parts]
+        metadata = json_format.MessageToDict(message.metadata)
         # Clients differ in where they put metadata, and a preview must never be taken for the real thing.
-        outer = {
-            name: value for name, value in json_format.MessageToDict(request.metadata).items() if name == "preview"
-        }
-        metadata = outer | json_format.MessageToDict(message.metadata)
+        for other in (json_format.MessageToDict(request.metadata), *(part.get("metadata", {}) for part in parts)):
+            metadata |= {
+                name: other[name] for name in ("preview", "as_of") if other.get(name) and not metadata.get(name)
+            }
     except (ValueError, json_format.Error):
         raise InvalidInput("The message holds a number that JSON cannot: NaN or Infinity.") from None
     return Message.model_validate(
@@ -81,7 +82,10 @@ def filter_of(request: a2a.ListTasksRequest) -> Filter:
         raise InvalidInput("status is no task state.")
     if "\0" in request.context_id:
         raise InvalidInput("contextId holds a NUL character.")
-    since = request.status_timestamp_after.ToDatetime(UTC) if request.HasField("status_timestamp_after") else None
+    try:
+        since = request.status_timestamp_after.ToDatetime(UTC) if request.HasField("status_timestamp_after") else None
+    except ValueError:
+        raise InvalidInput("statusTimestampAfter is out of range.") from None
     return Filter(request.context_id or None, states.get(request.status), since)
 
 

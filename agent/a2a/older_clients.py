@@ -5,11 +5,18 @@ import json
 from collections.abc import Awaitable, Callable
 from typing import Any
 
+from a2a.compat.v0_3.conversions import to_core_send_message_request
+from a2a.compat.v0_3.types import SendMessageRequest
+from a2a.server.request_handlers.response_helpers import build_error_response
 from a2a.server.routes.jsonrpc_dispatcher import JsonRpcDispatcher
+from a2a.utils.errors import InvalidParamsError
+from google.protobuf.json_format import Error as ProtobufError
+from pydantic import ValidationError
 from starlette.requests import Request
 from starlette.responses import JSONResponse, Response
 
 from agent.a2a.calls import VERSION_HEADER
+from clerkwell.errors import explain
 
 Endpoint = Callable[[Request], Awaitable[Response]]
 
@@ -20,6 +27,9 @@ def tolerant(dispatch: Endpoint) -> Endpoint:
             call = await request.json()
         except (ValueError, RecursionError):
             return await dispatch(request)  # It words the error.
+        if problem := _unusable(call):
+            id = call.get("id") if f"{call.get('id')}".isprintable() else None
+            return JSONResponse(build_error_response(id, InvalidParamsError(problem)))
         match call:
             case {"method": str(method)} if method in JsonRpcDispatcher.METHOD_TO_MODEL:  # Only 1.0 has these names.
                 request.state.a2a = {"version": request.headers.get(VERSION_HEADER) or "1.0"}
@@ -31,6 +41,22 @@ def tolerant(dispatch: Endpoint) -> Endpoint:
         return await dispatch(request)
 
     return endpoint
+
+
+def _unusable(call: object) -> str | None:
+    """What the SDK would trip over outside our handler, and report as an internal error."""
+    match call:
+        case {"id": str(id)} if not id.isprintable():
+            return "The call's id holds a character that cannot be printed."
+        case {"method": "message/send" | "message/stream" | "tasks/send" as method, "params": dict(params)}:
+            try:
+                older = _send(params) if method == "tasks/send" else params
+                to_core_send_message_request(SendMessageRequest.model_validate({"id": 0, "params": older}))
+            except ValidationError as error:
+                return f"The request is not valid: {explain(error)}."
+            except (ValueError, LookupError, TypeError, OverflowError, ProtobufError):
+                return "The request lacks its id or message, or holds broken text, bad base64 or a number out of range."
+    return None
 
 
 def _send(params: dict[str, Any]) -> dict[str, Any]:

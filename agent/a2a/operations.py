@@ -106,7 +106,9 @@ def get_push(caller: Caller, task_id: str, name: str) -> a2a.TaskPushNotificatio
 
 def delete_push(caller: Caller, task_id: str, name: str) -> None:
     with transaction() as connection:
-        subscribers.delete_push_config(connection, lookup.find_task(connection, caller, task_id), caller.name, name)
+        task = lookup.find_task(connection, caller, task_id)
+        if name.isprintable():  # No config has any other id.
+            subscribers.delete_push_config(connection, task, caller.name, name)
 
 
 def _shown(task: Task, push: PushConfig) -> a2a.TaskPushNotificationConfig:

@@ -1,5 +1,6 @@
 """The `clerkwell` command. Each command imports what it needs when it runs, so that help comes at once."""
 
+import signal
 import sys
 
 import click
@@ -24,6 +25,8 @@ for module in (running, data, access, tasks, webhooks):
 
 
 def main() -> None:
+    for number in (signal.SIGTERM, signal.SIGHUP):  # Unwind as Ctrl-C does, so that servers we started are stopped.
+        signal.signal(number, lambda number, _: sys.exit(128 + number))
     try:
         clerkwell(prog_name="clerkwell")
     except Exception as error:

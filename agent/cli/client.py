@@ -23,6 +23,8 @@ from clerkwell.errors import ClerkwellError, InvalidInput, Unavailable
 Json = dict[str, Any]
 R = TypeVar("R")
 
+_RENEW = "If you gave none, delete your .token file in the home's keys folder to get a new one."
+
 
 @dataclass(frozen=True)
 class Agent:
@@ -101,7 +103,7 @@ class Agent:
                 401,
                 403,
             ):
-                raise ClerkwellError("The token is unknown or revoked, or its role may not ask.") from None
+                raise ClerkwellError(f"The token is unknown or revoked, or its role may not ask. {_RENEW}") from None
             raise Unavailable(f"No answer from {self.url}. Is `clerkwell up` running? ({error})") from None
         except A2AError as error:
             raise ClerkwellError(error.message) from None

@@ -22,12 +22,11 @@ _workers_option = click.option(
 
 
 def _begin_service() -> None:
-    """SIGTERM unwinds like Ctrl-C, so that servers which were started are stopped."""
     from agent.embedded.supervisor import follow_parent
     from clerkwell.logs import log_to_stderr
 
     log_to_stderr()
-    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))
+    signal.signal(signal.SIGTERM, lambda *_: sys.exit(0))  # For a service, being asked to stop is no failure.
     follow_parent()
 
 

@@ -53,8 +53,9 @@ def _converse(agent: "Agent", task: "Json", out: Path | None, as_json: bool) -> 
             break
         task = agent.send(answer, task_id=task["id"])
     _show(agent, task, out, as_json)
-    if state_of(task) == "input-required":
-        tell(f"To go on: clerkwell tasks {'approve' if _awaits_approver(task) else 'answer'} {task['id']} ...")
+    verb = {"input-required": "approve" if _awaits_approver(task) else "answer", "auth-required": "grant"}
+    if state_of(task) in verb:
+        tell(f"To go on: clerkwell tasks {verb[state_of(task)]} {task['id']}")
     sys.exit(_EXIT_CODES.get(state_of(task), 0))
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from clerkwell.errors import Conflict
+from clerkwell.errors import Conflict, Unavailable
 from clerkwell.locks import locked
 from clerkwell.settings import home, override, settings
 
@@ -37,8 +37,12 @@ def require_free(host: str, port: int) -> None:
 
 
 def address_of_home() -> str:
-    """Where this home's `up` can be reached, or else its `public_url`."""
-    return _address_file().read_text() if _address_file().exists() else settings().public_url
+    """Where this home's `up` can be reached, or else its `public_url`. Never a guess: that could be another home."""
+    if _address_file().exists():
+        return _address_file().read_text()
+    if "public_url" not in settings().model_fields_set:
+        raise Unavailable(f"The home {home()} is not up. Start it with `clerkwell up`, or give --url.")
+    return settings().public_url
 
 
 def _address_file() -> Path:

@@ -5,7 +5,7 @@ from typing import Literal
 from pydantic import StrictBool, TypeAdapter, ValidationError
 
 from agent.planner.drafting.buyer import NEW_CUSTOMER
-from agent.planner.reading import read_answer
+from agent.planner.reading import bearing_words, read_answer
 from agent.planner.situation import Situation
 from clerkwell.billing.fields import Model, Price, Text
 from clerkwell.billing.parties import Account, Customer, Party
@@ -50,6 +50,8 @@ def take_answer(
 ) -> Progress:
     index = question.item or 0
     item = plan.items[index]
+    if data and text and (words := bearing_words(question, text, data, item.request, situation)):
+        raise InvalidInput(f"The words “{' … '.join(words)}” go beyond the data beside them. Send one or the other.")
     answer = data or read_answer(question, text, item.request, situation)
     try:
         match question.reason:

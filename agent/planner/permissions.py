@@ -30,4 +30,4 @@ def grant_needed(caller: Caller, plan: Plan) -> Question | None:
     if caller.kinds is None or not (beyond := sorted(kinds.difference(caller.kinds))):
         return None
     text = f"The token of {caller.name} does not cover {', '.join(beyond)}."
-    return grant(f"{text} An admin can grant that for this task, with POST /api/v1/tasks/{{id}}/grant.", beyond)
+    return grant(f"{text} An admin can grant that for this task, with a POST to its url plus /grant.", beyond)

@@ -15,9 +15,9 @@ from clerkwell.tasks.task import Task
 
 
 def precedents_for(connection: Connection, task: Task, references: Sequence[str]) -> list[Precedent]:
-    """From the tasks that the message refers to, or else from the context's latest that completed."""
-    earlier = select(tasks.c.id).where(*visible_to(task.caller), tasks.c.context_id == task.context_id)
-    earlier = earlier.where(tasks.c.state == State.COMPLETED, tasks.c.parent_id.is_(None))
+    """From the tasks that the message refers to, or else from the caller's own last one in this context."""
+    earlier = select(tasks.c.id).where(*visible_to(task.caller), tasks.c.id != task.id)
+    earlier = earlier.filter_by(owner=task.caller.name, context_id=task.context_id, parent_id=None)
     precedents = []
     for task_id in references or map(str, connection.scalars(earlier.order_by(tasks.c.created_at.desc()).limit(1))):
         with suppress(NotFound):
@@ -37,6 +37,8 @@ def _of(connection: Connection, task: Task) -> list[Precedent]:
                 for each in summaries
                 if each["number"] and each["kind"] == request.kind and request.account in (None, each["account"])
             ],
+            task.preview,
+            task.state == State.COMPLETED,
         )
         for request in (item.request for item in plan.items)
     ]

@@ -7,12 +7,10 @@ from pydantic import ValidationError
 from agent.planner.answers import Progress, take_answer
 from agent.planner.model import read, read_on
 from agent.planner.permissions import check_allowed
-from agent.planner.reading import Understood
-from agent.planner.reading.message import scan
-from agent.planner.reading.spans import having
+from agent.planner.reading import Understood, asks_for_draft
 from agent.planner.situation import Situation
 from clerkwell.errors import InvalidInput, explain
-from clerkwell.tasks.lifecycle import Heard
+from clerkwell.tasks.lifecycle import NO_PREVIEW_MIDWAY, Heard
 from clerkwell.tasks.message import Message
 from clerkwell.tasks.plan import Plan
 from clerkwell.tasks.questions import Json, Pause, Question, unclear
@@ -38,6 +36,8 @@ def understand(situation: Situation, plan: Plan, heard: Heard, *, preview: bool)
 
 def _progress(situation: Situation, plan: Plan, heard: Heard, preview: bool) -> Progress:
     question, text, parts = plan.question, heard.message.text, _objects(heard.message)
+    if plan.items and not preview and question and question.reason != "approval" and asks_for_draft(text, situation):
+        raise InvalidInput(NO_PREVIEW_MIDWAY)
     if question is None or _starts_afresh(question, parts):
         if not text and not parts:
             raise InvalidInput("The message is empty.")
@@ -45,9 +45,7 @@ def _progress(situation: Situation, plan: Plan, heard: Heard, preview: bool) -> 
     data = {name: value for part in parts for name, value in part.items()}
     if question.item is None and question.reason != "approval":
         return _replanned(plan, read_on(question, text, data, situation), None)
-    draft = question.reason != "approval" and _asks_for_draft(situation, text)
-    progress = take_answer(situation, plan, question, heard.sender, text, data, preview=preview or draft)
-    return progress.but(preview=draft)
+    return take_answer(situation, plan, question, heard.sender, text, data, preview=preview)
 
 
 def _starts_afresh(question: Question, parts: Sequence[Json]) -> bool:
@@ -66,12 +64,8 @@ def _replanned(plan: Plan, understood: Understood, item: int | None) -> Progress
 
 def _paused(situation: Situation, plan: Plan, message: Message, question: Question) -> Progress:
     """A draft that was asked for holds from now on, whatever the answer turns out to say."""
-    draft = question.reason != "approval" and _asks_for_draft(situation, message.text)
+    draft = not plan.items and asks_for_draft(message.text, situation)
     return Progress(plan=plan.but(question=question), preview=draft)
-
-
-def _asks_for_draft(situation: Situation, text: str) -> bool:
-    return bool(text and having(scan(text, situation).spans, "draft"))
 
 
 def _check_size(plan: Plan) -> None:

@@ -6,7 +6,7 @@ from functools import cache
 
 from pydantic_core import from_json, to_json
 from sqlalchemy import Connection, Engine, create_engine, make_url
-from sqlalchemy.exc import OperationalError, TimeoutError
+from sqlalchemy.exc import DBAPIError, OperationalError, TimeoutError
 
 from clerkwell.errors import InvalidInput, Unavailable
 from clerkwell.settings import settings
@@ -67,5 +67,7 @@ def _connection() -> Iterator[Connection]:
     try:
         with _engine(settings().database_url or database_url()).connect() as connection:
             yield connection
-    except (OperationalError, TimeoutError) as error:
+    except (DBAPIError, TimeoutError) as error:
+        if not isinstance(error, OperationalError | TimeoutError) and not error.connection_invalidated:
+            raise
         raise Unavailable("The database is not available. Try again shortly.") from error

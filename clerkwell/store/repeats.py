@@ -18,12 +18,16 @@ class Repeat(Model):
     id: UUID | None = None
     number: str | None = None
     account: str | None = None
+    buyer: str | None = None  # Its name.
+    source: str | None = None  # The number of what it corrects, replaces or was quoted as.
 
 
 def repeat_of(
     connection: Connection, seller: str, task_id: UUID, kind: Kind, external_id: str | None, fingerprint: str | None
 ) -> Repeat | None:
-    issued = select(*documents.c["id", "number", "account"]).where(documents.c.seller == seller)
+    buyer = documents.c.snapshot["buyer"]["name"].astext.label("buyer")
+    source = func.coalesce(*documents.c["corrects", "replaces", "from_quote"]).label("source")
+    issued = select(*documents.c["id", "number", "account"], buyer, source).where(documents.c.seller == seller)
     if external_id:
         return fetch_one(
             connection, Repeat, issued.where(documents.c.kind == kind, documents.c.external_id == external_id)

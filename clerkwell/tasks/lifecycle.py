@@ -21,6 +21,7 @@ from clerkwell.tasks.states import State
 from clerkwell.tasks.task import LockedTask, Task, locked_task, new_task
 
 EXPIRE = "expire"
+NO_PREVIEW_MIDWAY = "A task cannot become a preview midway. Cancel it, and ask for a preview anew."
 
 
 class NotCancelable(Conflict):
@@ -49,8 +50,7 @@ def receive(
     caller.require("ask")
     answered = _addressee(connection, caller, message, self_named)
     task_id = answered.id if answered else id_for_alias(caller, message.task_id) if message.task_id else uuid4()
-    earlier = _seen_before(connection, caller, message, task_id)
-    if earlier and not (self_named and answered and _is_answer_again(connection, answered, message)):
+    if earlier := _seen_before(connection, caller, message, task_id):
         return find_task(connection, caller, str(earlier))
     if answered:
         with locked_task(connection, caller.seller, task_id) as task:
@@ -139,19 +139,13 @@ def _seen_before(connection: Connection, caller: Caller, message: Message, task_
     return UUID(str(earlier.task_id))
 
 
-def _is_answer_again(connection: Connection, task: Task, message: Message) -> bool:
-    """Early clients give no message ids, so the content is the id. Yet a second "yes" may answer a second question."""
-    first = events_after(connection, task)[0].body
-    return task.state.is_paused and isinstance(first, Said) and first.message.id != message.id
-
-
 def _answer(task: LockedTask, caller: Caller, message: Message) -> None:
     plan = plan_of(task.connection, task.row)
     if not task.row.state.is_paused or plan.question is None:
         advice = "Send a new message without a taskId." if task.row.state.is_final else "Wait until it asks."
         raise Conflict(f"The task is {task.row.state} and waits for no answer. {advice}")
     if message.metadata.preview and not task.row.preview:
-        raise InvalidInput("A task cannot become a preview midway. Cancel it, and ask for a preview anew.")
+        raise InvalidInput(NO_PREVIEW_MIDWAY)
     task.record(Said(sender=caller.name, message=message))
     if problem := _why_not_theirs(task.row, plan, plan.question, caller):
         _ask(task, plan.question.again(problem))

@@ -15,6 +15,7 @@ from clerkwell.store.rows import fetch, fetch_one, of_seller
 from clerkwell.store.tables import events, tasks
 from clerkwell.tasks.events import Event
 from clerkwell.tasks.plan import Plan
+from clerkwell.tasks.questions import Json
 from clerkwell.tasks.states import State
 from clerkwell.tasks.task import TASK_COLUMNS, Task
 
@@ -71,6 +72,13 @@ def list_tasks(
 
 def plan_of(connection: Connection, task: Task) -> Plan:
     return Plan.model_validate(connection.scalar(select(tasks.c.plan).filter_by(seller=task.seller, id=task.id)) or {})
+
+
+def status_data(connection: Connection, task: Task) -> Json | None:
+    """Of its last event, if that is a status."""
+    last = select(events.c.body["data"]).filter_by(seller=task.seller, task_id=task.id, sequence=task.sequence)
+    data: Json | None = connection.scalar(last)
+    return data
 
 
 def events_after(connection: Connection, task: Task, sequence: int = 0) -> list[Event]:

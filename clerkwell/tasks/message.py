@@ -5,11 +5,14 @@ import json
 from typing import Annotated, Self
 
 from pydantic import BaseModel, ConfigDict, Field, StrictBool, model_validator
+from pydantic_core import to_json
 
 from clerkwell.billing.fields import Day, Model
 from clerkwell.tasks.questions import Json
 
 MAX_TEXT = 20_000
+MAX_METADATA_BYTES = 64 * 1024
+MAX_DEPTH = 16
 
 ClientId = Annotated[str, Field(min_length=1, max_length=256)]
 
@@ -42,8 +45,9 @@ class Message(Model):
     def _within_limits(self) -> Self:
         if len(self.text) > MAX_TEXT:
             raise ValueError(f"the text is longer than {MAX_TEXT:,} characters; send long orders as a typed request")
-        if _holds_nul(self.model_dump()):
-            raise ValueError("it holds a NUL character")
+        _check_storable(self.model_dump(), MAX_DEPTH)
+        if len(to_json([self.metadata, *(part.get("metadata") for part in self.parts)])) > MAX_METADATA_BYTES:
+            raise ValueError(f"its metadata is larger than {MAX_METADATA_BYTES:,} bytes")
         return self
 
     @property
@@ -65,11 +69,17 @@ class Message(Model):
     @property
     def digest(self) -> str:
         """Of all that bears on the result. A retry may well carry a new trace id in its metadata."""
-        content = [self.parts, self.task_id, self.reference_task_ids, self.metadata.preview, str(self.metadata.as_of)]
+        about = [self.task_id or self.context_id, self.reference_task_ids]
+        content = [self.parts, about, self.metadata.preview, str(self.metadata.as_of)]
         return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
 
 
-def _holds_nul(value: object) -> bool:
-    if isinstance(value, dict):
-        value = [*value, *value.values()]
-    return any(map(_holds_nul, value)) if isinstance(value, list) else isinstance(value, str) and "\0" in value
+def _check_storable(value: object, depth: int) -> None:
+    """Postgres stores no NUL, and Protocol Buffers could not read deep nesting back."""
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("it holds a NUL character")
+    if isinstance(value, dict | list):
+        if not depth:
+            raise ValueError(f"it is nested more than {MAX_DEPTH} levels deep")
+        for each in [*value, *value.values()] if isinstance(value, dict) else value:
+            _check_storable(each, depth - 1)

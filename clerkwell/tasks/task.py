@@ -57,7 +57,7 @@ class LockedTask:
     def move(self, state: State, text: str, data: Json | None = None, previews: list[Finished] | None = None) -> None:
         """Change the state, or with the same state report progress. The database refuses an illegal move."""
         topics: list[Topic] = []
-        if state != self.row.state or state == State.SUBMITTED:
+        if state != self.row.state or state == State.SUBMITTED or "code" in (data or {}):
             topics.append("task.state_changed")
             if data and data.get("reason") == "approval":
                 topics.append("task.approval_needed")

@@ -30,7 +30,8 @@ _ADD = insert(deliveries).from_select(
     select(_seller, _task_id, literal("webhooks"), subscribers.c.id, _news.c.sequence, _news.c.topic)
     .join_from(subscribers, _news, _news.c.topic == any_(subscribers.c.types))
     .where(subscribers.c.seller == _seller, subscribers.c.task_id.is_(None) | (subscribers.c.task_id == _task_id))
-    .order_by(_news.c.position),
+    .order_by(_news.c.position)
+    .with_for_update(read=True, key_share=True, of=subscribers),  # Leaves out one that is being removed.
 )
 _pending = deliveries.alias()
 _firsts = (

@@ -27,9 +27,9 @@ def books(seller, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def ledger(unused_sellers, tmp_path_factory):
+def ledger(take_seller, tmp_path_factory):
     """An invoice with two rates and an allowance, its credit note, one in dollars, and what no report may count."""
-    books = Books(unused_sellers.pop(0), tmp_path_factory.mktemp("files")).stocked()
+    books = Books(take_seller(), tmp_path_factory.mktemp("files")).stocked()
     lines = [line(discount_percent="10"), line("1", "20.00", vat_rate="7")]
     allowance = Allowance(amount="11.00", reason="Goodwill", vat_category="S", vat_rate="19")
     books.issue(document(lines, [allowance], number="INV-1"))

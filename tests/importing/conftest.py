@@ -10,6 +10,6 @@ def books(seller, tmp_path):
 
 
 @pytest.fixture(scope="module")
-def shared_books(unused_sellers, tmp_path_factory):
+def shared_books(take_seller, tmp_path_factory):
     """The same, for tests that store nothing."""
-    return Books(unused_sellers.pop(0), tmp_path_factory.mktemp("files")).stocked()
+    return Books(take_seller(), tmp_path_factory.mktemp("files")).stocked()

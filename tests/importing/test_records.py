@@ -137,8 +137,8 @@ def test_names_are_found_as_last_imported(books):
     }
 
 
-def test_another_sellers_records_are_out_of_reach(books, unused_sellers, tmp_path):
-    other = Books(unused_sellers.pop(0), tmp_path)
+def test_another_sellers_records_are_out_of_reach(books, take_seller, tmp_path):
+    other = Books(take_seller(), tmp_path)
 
     assert "no such account" in other.refusal("charges", CHARGES)
     assert other.counts("products", "sku,name\npro,Other plan\n") == (1, 0, 0)

@@ -101,6 +101,16 @@ def test_a_follow_up_builds_on_its_context_or_on_the_tasks_it_refers_to(company,
     assert follow_up(company.client("stranger")).state != "completed"
 
 
+def test_a_follow_up_never_issues_on_a_doubtful_precedent(company):
+    company.sales.send(seats(3), metadata={"preview": True}, contextId="drafted")
+    company.sales.send(seats(4), contextId="overtaken")
+    company.sales.send(seats(5, "quay", kind="quote"), contextId="overtaken")
+    company.sales.send(seats(6), contextId="theirs")
+
+    for client, context in ((company.sales, "drafted"), (company.sales, "overtaken"), (company.admin, "theirs")):
+        assert client.send("Same for Verre", contextId=context).state != "completed"
+
+
 def test_output_modes_choose_the_parts_and_are_remembered(company):
     line = {"description": "A | <b>bold</b> [link](x)", "unit_price": "5"}
     request = {"kind": "invoice", "account": "acme", "lines": [line]}

@@ -166,11 +166,32 @@ def test_an_outage_fails_a_task_without_a_number_and_never_one_with(site):
     failed = site.sales.send(seats(11))
     stuck = eventually(lambda: (now := site.sales.get(numbered)).data.get("code") and now)
     site.toolbox.start()
+    query(
+        site,
+        "UPDATE jobs SET available_at = now() WHERE available_at < now() + '1 min' AND step = 'publish' RETURNING id",
+    )
 
     assert (failed.state, failed.data) == ("failed", {"code": "retries_spent", "retryable": True})
     assert "toolbox is not available" in failed.text
     assert (stuck.state, stuck.data["code"]) == ("working", "needs_operator")
     assert signature_is_intact(site.sales.settled(numbered).pdf)
+
+
+def test_a_numbered_job_that_keeps_killing_its_worker_calls_the_operator(site):
+    with psycopg.connect(site.db.url) as connection, ExitStack() as stack:
+        connection.execute("SELECT * FROM accounts FOR UPDATE")
+        task = site.sales.start(seats(14))
+        eventually(lambda: site.sales.get(task).data.get("step") == "issue")
+        stack.enter_context(frozen(site.toolbox.process))
+        connection.commit()
+        died = "UPDATE jobs SET attempts = 3, fence = 9, available_at = now()"
+        died += " WHERE task_id = %s AND step = 'publish' RETURNING id"
+        [(job,)] = eventually(lambda: query(site, died, task.id))
+        eventually(lambda: site.sales.get(task).data.get("code") == "needs_operator")
+
+    query(site, "UPDATE jobs SET available_at = now() WHERE id = %s RETURNING id", job)
+
+    assert site.sales.settled(task).state == "completed"
 
 
 def test_a_subscriber_on_another_front_door_misses_nothing_when_the_first_is_killed(site):

@@ -1,5 +1,7 @@
 """Bad input gets a message that names the cause, and changes nothing."""
 
+import json
+
 import pytest
 
 from clerkwell.store import tables
@@ -44,6 +46,8 @@ def test_a_malformed_call_is_refused(company, body, code, cause):
         ({"messageId": ""}, "message_id"),
         ({"metadata": {"as_of": "2026-10-05"}}, "only with"),
         ({"metadata": {"preview": "yes"}}, "preview"),
+        ({"metadata": json.loads('{"a":' * 40 + "1" + "}" * 40)}, "nested"),
+        ({"metadata": {"trace": "x" * 70_000}}, "metadata is larger"),
         ({"metadata": {"preview": True, "as_of": "tomorrow"}}, "as_of"),
     ],
 )
@@ -52,6 +56,36 @@ def test_a_malformed_message_is_refused_before_it_is_stored(company, fields, cau
         company.sales.rpc("SendMessage", message=message(september()) | fields)
 
     assert company.rows(tables.tasks) == []
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        {"id": "\ud800", "method": "ListTasks"},
+        {"id": 1, "method": "tasks/send", "params": {"message": {"role": "user", "parts": []}}},
+        {
+            "id": 1,
+            "method": "tasks/send",
+            "params": {"id": "t", "message": {"role": "user", "parts": [{"type": "text", "text": "\ud83d"}]}},
+        },
+        {
+            "id": 1,
+            "method": "message/send",
+            "params": {
+                "message": {"messageId": "m", "role": "user", "parts": [{"kind": "data", "data": {"n": 10**400}}]}
+            },
+        },
+    ],
+)
+def test_what_an_older_client_garbles_is_no_internal_error(company, call):
+    body = json.dumps({"jsonrpc": "2.0"} | call)
+
+    assert (
+        HTTP.post(f"{company.url}/a2a", content=body, headers={"x-adcp-auth": company.sales.token}).json()["error"][
+            "code"
+        ]
+        == -32602
+    )
 
 
 def test_a_body_past_the_limit_is_refused(company):

@@ -6,7 +6,7 @@ from datetime import timedelta
 import pytest
 
 from clerkwell.store import tables
-from tests.clients import HTTP
+from tests.clients import HTTP, Task, message
 from tests.companies import IRISH_VAT_ID, seats, september
 from tests.pdfs import attachment_of, pages_of, signature_is_intact, text_of
 
@@ -162,3 +162,31 @@ def test_what_was_issued_does_not_follow_later_changes(company):
 
     assert again.pdf == first.pdf
     assert (again.summary["account_name"], again.summary["net"]) == ("Acme Werke GmbH", "640.00")
+
+
+def test_a_preview_flag_counts_wherever_a_client_puts_it(company):
+    flag = {"preview": True}
+    calls = [
+        {"message": message(seats(1), metadata={"preview": False}), "metadata": flag},
+        {"message": message(parts=[{"data": seats(1), "metadata": flag}])},
+    ]
+
+    assert [Task(company.sales.rpc("SendMessage", **call)["task"]).summary["number"] for call in calls] == [None, None]
+
+
+def test_a_real_task_does_not_become_a_preview_midway(company):
+    paused = company.sales.send(september("quay"))
+
+    again = company.sales.answer(paused, f"{IRISH_VAT_ID}, and only make a draft")
+
+    assert (again.asks_for, "cannot become a preview" in again.text) == ({"vat_id"}, True)
+
+
+def test_words_beside_an_answer_are_not_dropped(company):
+    paused = company.sales.send(september("quay"))
+
+    again = company.sales.answer(paused, {"vat_id": IRISH_VAT_ID}, "Do not issue this yet, wait for my go")
+
+    assert again.asks_for == {"vat_id"}
+    assert "not issue" in again.data["problem"]
+    assert company.sales.answer(paused, {"vat_id": IRISH_VAT_ID}, "Here it is, thanks!").state == "completed"

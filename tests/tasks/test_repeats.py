@@ -26,7 +26,7 @@ def test_a_message_id_belongs_to_its_caller_and_its_content(company):
 
     assert company.client("sales").send(seats(1), messageId="order-1", metadata={"trace": "new"}).id == first.id
     assert company.client("other").send(seats(2), messageId="order-1").id != first.id
-    for changed in ({"metadata": {"preview": True}}, {"parts": [{"data": seats(3)}]}):
+    for changed in ({"contextId": "other"}, {"metadata": {"preview": True}}, {"parts": [{"data": seats(3)}]}):
         with pytest.raises(RpcError, match="used before"):
             company.sales.send(seats(1), messageId="order-1", **changed)
 
@@ -61,3 +61,15 @@ def test_of_rival_requests_with_the_same_lines_all_but_one_must_be_confirmed(com
         "confirm",
         "confirm",
     ]
+
+
+def test_an_external_id_never_returns_another_customers_document(company):
+    company.sales.send(seats(1, external_id="1"))
+    prospect = {"name": "Zeta GmbH", "street": "Weg 2", "city": "Bonn", "country": "DE"}
+
+    for request in (
+        seats(1, "verre"),
+        seats(1, None, buyer=prospect),
+        {"kind": "invoice", "replaces": company.number(1)},
+    ):
+        assert company.sales.send(request | {"external_id": "1"}).data["code"] == "external_id_in_use"

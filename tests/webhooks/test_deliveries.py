@@ -1,6 +1,8 @@
 """Webhooks arrive: signed, in order, and in spite of the subscriber."""
 
 import json
+from concurrent.futures import ThreadPoolExecutor
+from uuid import UUID
 
 import pytest
 from sqlalchemy import update
@@ -8,6 +10,7 @@ from standardwebhooks import Webhook, WebhookVerificationError
 
 from clerkwell.store import tables
 from clerkwell.store.database import transaction
+from clerkwell.webhooks.subscribers import unsubscribe
 from tests.clients import HTTP, RpcError, state_of
 from tests.companies import IRISH_VAT_ID, seats, september
 from tests.homes import eventually, run
@@ -206,6 +209,17 @@ def test_a_deleted_config_or_subscription_hears_no_more(company):
         company.sales.answer(paused, {"vat_id": IRISH_VAT_ID})
 
     assert company.rows(tables.deliveries) == []
+
+
+def test_removing_a_subscription_fails_no_request_that_comes_meanwhile(company):
+    with Receiver() as receiver, ThreadPoolExecutor() as pool:
+        id = subscribe(company, receiver)["id"]
+        with transaction() as connection:
+            unsubscribe(connection, company.seller.id, UUID(id))
+            sending = pool.submit(company.sales.send, september("quay"))
+            eventually(lambda: connection.exec_driver_sql("SELECT count(*) FROM pg_locks WHERE NOT granted").scalar())
+
+        assert sending.result().state == "input-required"
 
 
 def test_only_the_sellers_admin_manages_webhooks(company, company_of):

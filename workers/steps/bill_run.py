@@ -14,6 +14,7 @@ from clerkwell.store.database import reading
 from clerkwell.store.tables import events, tasks
 from clerkwell.tasks.events import Attached
 from clerkwell.tasks.jobs import queue_jobs
+from clerkwell.tasks.lookup import status_data
 from clerkwell.tasks.plan import UNDERSTAND, Plan
 from clerkwell.tasks.questions import Json
 from clerkwell.tasks.request import Request
@@ -56,11 +57,10 @@ def tally(work: Work) -> None:
         states = dict(connection.execute(counted).tuples().all())
         running = sum(count for state, count in states.items() if State(state).is_running)
         rows = [] if running else _outcomes(connection, work.task)
-        latest = {"seller": work.task.seller, "task_id": work.task.id, "sequence": work.task.sequence}
-        last = connection.scalar(select(events.c.body["data"]).filter_by(**latest))
+        last = status_data(connection, work.task)
     if running:
         progress = {"step": work.job.step, "done": sum(states.values()) - running, "of": sum(states.values())}
-        with work.finishing(again_in=_TALLY_SECONDS, counted=False) as task:
+        with work.finishing(again_in=_TALLY_SECONDS, attempts=0) as task:
             if progress != last:
                 task.move(State.WORKING, f"{progress['done']} of {progress['of']} accounts are done.", progress)
         return

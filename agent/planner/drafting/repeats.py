@@ -6,8 +6,9 @@ from typing import Any
 
 from agent.planner.drafting.case import Case
 from clerkwell.billing.document import Line
+from clerkwell.billing.names import fold
 from clerkwell.errors import Refusal
-from clerkwell.store.repeats import RECENT
+from clerkwell.store.repeats import RECENT, Repeat
 from clerkwell.tasks.drafts import Existing
 from tools_mcp.lookups.ledger import find_repeat
 
@@ -21,11 +22,20 @@ def issued_before(case: Case) -> list[Existing]:
         return []
     repeat = case.toolbox(find_repeat, case.seller.id, case.task_id, request.kind, request.external_id)
     twice = any((each.external_id, each.document.kind) == (request.external_id, request.kind) for each in case.earlier)
-    account = request.account or case.situation.caller.account
-    if twice or (repeat and account not in (None, repeat.account)):
+    if twice or (repeat and _is_about_another(case, repeat)):
         text = f"The external_id {request.external_id!r} belongs to another document. Give each its own."
         raise Refusal(text, code="external_id_in_use")
     return [Existing(id=repeat.id, why="This document has that external_id.")] if repeat and repeat.id else []
+
+
+def _is_about_another(case: Case, repeat: Repeat) -> bool:
+    """A retry may be reworded, but it is for the same customer and about the same document."""
+    request = case.request
+    return (
+        (request.account or case.situation.caller.account) not in (None, repeat.account)
+        or (request.corrects or request.replaces or request.from_quote) not in (None, repeat.source)
+        or bool(request.buyer and fold(request.buyer.name) != fold(repeat.buyer or ""))
+    )
 
 
 def guard(case: Case, account: str, stated: Sequence[Line], corrects: str | None = None) -> dict[str, Any]:
