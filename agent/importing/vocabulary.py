@@ -1,7 +1,7 @@
 """What other tools, and people, call the fields and their values."""
 
 import tomllib
-from functools import cache
+from functools import cache, lru_cache
 from importlib.resources import files
 
 from clerkwell.billing.fields import Model
@@ -32,6 +32,7 @@ def vocabulary() -> Vocabulary:
     return Vocabulary(**tomllib.loads((files(__package__) / "headers.toml").read_text(encoding="utf-8")))
 
 
+@lru_cache(4096)
 def squeezed(text: str) -> str:
     """The same for "Discount %", "discount_percent" and "*DiscountPercent"."""
     return fold(text.replace("%", " percent").replace("#", " number")).replace(" ", "") or text.strip()

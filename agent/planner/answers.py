@@ -2,12 +2,13 @@
 
 from typing import Literal
 
-from pydantic import StrictBool, TypeAdapter, ValidationError
+from pydantic import StrictBool, ValidationError
 
 from agent.planner.drafting.buyer import NEW_CUSTOMER
+from agent.planner.figures import UNIT_PRICE, bare_figure, checked_figures
 from agent.planner.reading import bearing_words, read_answer
 from agent.planner.situation import Situation
-from clerkwell.billing.fields import Model, Price, Text
+from clerkwell.billing.fields import Model, Text
 from clerkwell.billing.parties import Account, Customer, Party
 from clerkwell.billing.vat_ids import checked_vat_id
 from clerkwell.callers import Caller
@@ -20,7 +21,6 @@ from tools_mcp.lookups.books import get_account
 from tools_mcp.lookups.vat_checks import check_vat_id
 
 _FILLABLE = {*Party.model_fields, "business"} - {"name"}
-_PRICE: TypeAdapter[Price] = TypeAdapter(Price)
 
 
 class AccountChange(Model):
@@ -52,7 +52,7 @@ def take_answer(
     item = plan.items[index]
     if data and text and (words := bearing_words(question, text, data, item.request, situation)):
         raise InvalidInput(f"The words “{' … '.join(words)}” go beyond the data beside them. Send one or the other.")
-    answer = data or read_answer(question, text, item.request, situation)
+    answer = data or bare_figure(question, text) or read_answer(question, text, item.request, situation)
     try:
         match question.reason:
             case "approval":
@@ -111,10 +111,10 @@ def _supplied(
     situation: Situation, question: Question, item: Item, sender: Caller, answer: Json, preview: bool
 ) -> tuple[Item, AccountChange | None]:
     """Each value goes where it belongs: to the request, to the account, or for a figure to this task alone."""
-    prices = [name for name in question.fields if name.startswith("unit_price_")]
+    prices = [name for name in question.fields if name.startswith(UNIT_PRICE)]
     if len(prices) == 1 and "unit_price" in answer:
         answer = {prices[0] if name == "unit_price" else name: value for name, value in answer.items()}
-    figures = _figures({name: answer[name] for name in question.fields if name in answer and _is_figure(name)}, sender)
+    figures = checked_figures({name: answer[name] for name in question.fields if name in answer}, sender)
     of_request = {name: answer[name] for name in question.fields if name in answer and name in Request.model_fields}
     of_account = {name: value for name, value in answer.items() if name not in figures and name not in of_request}
     if stray := sorted(of_account.keys() - {*question.fields, *_FILLABLE}):
@@ -131,24 +131,6 @@ def _supplied(
             _require_empty(account, fields, sender)
             change = AccountChange(before=account, fields=fields)
     return item.but(request=request, facts=item.facts | figures), change
-
-
-def _is_figure(name: str) -> bool:
-    return name == "exchange_rate" or name.startswith("unit_price_")
-
-
-def _figures(given: Json, sender: Caller) -> dict[str, str]:
-    if given and sender.account:
-        raise InvalidInput("A customer's own agent may not give prices or rates. The seller's staff must answer this.")
-    figures = {}
-    for name, value in given.items():
-        try:
-            figures[name] = format(_PRICE.validate_python(value), "f")
-        except ValidationError as error:
-            raise InvalidInput(f"{name} will not do: {explain(error)}.") from None
-    if "exchange_rate" in figures and not float(figures["exchange_rate"]):
-        raise InvalidInput("An exchange rate cannot be 0.")
-    return figures
 
 
 def _checked(situation: Situation, customer: Customer, fields: Json) -> Json:

@@ -143,3 +143,23 @@ def test_an_id_that_vies_does_not_know_is_not_relied_on(checking):
     assert "VIES does not know" in given.text
     assert company.rows(tables.accounts, id="quay")[0].vat_id is None
     assert "VIES confirmed FR96684482565" in company.admin.answer(stored, {"vat_id": "FR96684482565"}).decided("vat")
+
+
+def test_a_service_to_a_consumer_abroad_is_asked_about(company):
+    company.load("accounts", {"id": "harbor", "business": "no"})
+    outcomes = []
+    for answer in ("taxed", {"consumer_services_abroad": "outside_scope"}):
+        paused = company.sales.preview(seats(1, "harbor"))
+        assert paused.asks_for == {"consumer_services_abroad"}
+        outcomes.append(company.sales.answer(paused, answer).summary["tax"])
+
+    assert outcomes == ["7.60", "0.00"]
+
+
+def test_a_reduced_rate_that_the_settings_leave_open_is_asked_for(company_of):
+    company = company_of("french")
+    paused = company.sales.preview({"kind": "quote", "account": "verre", "lines": [{"sku": "manual"}]})
+
+    assert paused.asks_for == {"reduced_rate_FR"}
+    assert "no VAT rate of 7 %" in company.sales.answer(paused, {"reduced_rate_FR": "7"}).text
+    assert company.sales.answer(paused, "5,5 %").summary["tax"] == "1.10"

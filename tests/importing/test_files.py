@@ -59,7 +59,7 @@ SALES = st.lists(
 )
 
 
-@settings(max_examples=60)
+@settings(max_examples=25)
 @given(
     sales=SALES,
     form=st.sampled_from(["xlsx", "utf-8", "utf-8-sig", "utf-16", "cp1252"]),

@@ -1,11 +1,14 @@
 """Applies the law to what is sold, and gathers the evidence that it asks for."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from decimal import Decimal
 
 from agent.planner.drafting.case import Case
 from clerkwell.billing.document import Exemption
 from clerkwell.billing.fields import Language
 from clerkwell.billing.law.content import local_currency
+from clerkwell.billing.law.rates import REDUCED_RATE
+from clerkwell.billing.law.taxpayer import Taxpayer
 from clerkwell.billing.law.treatment import Supplied, Treatment, reconciled
 from clerkwell.billing.law.vat import treat
 from clerkwell.billing.parties import Account
@@ -20,11 +23,12 @@ class Taxing:
 
     def __init__(self, case: Case, buyer: Account, supplies: Sequence[Supplied], language: Language) -> None:
         self._case, self._buyer = case, buyer
+        seller = _with_answers(case.seller, case.item.facts)
         found: dict[Supplied, dict[Period, Treatment]] = {}
         for supplied in dict.fromkeys(supplies):
             found[supplied] = {}
             with case.noting_gaps():
-                found[supplied] = treat(settings().law, case.seller, buyer, case.request.delivery, supplied, language)
+                found[supplied] = treat(settings().law, seller, buyer, case.request.delivery, supplied, language)
         final = reconciled(dict.fromkeys(each for parts in found.values() for each in parts.values()), language)
         self._distinct = list(dict.fromkeys(final.values()))
         self.treatments = [{period: final[each] for period, each in found[supplied].items()} for supplied in supplies]
@@ -55,3 +59,10 @@ class Taxing:
             doubt = f"VIES is not available, so the VAT id {vat_id} has passed its checksum only."
             case.decide("vat", doubt)
             case.need_approval(doubt)
+
+
+def _with_answers(seller: Taxpayer, facts: Mapping[str, str]) -> Taxpayer:
+    """What the seller's settings leave open, someone may have answered for this task."""
+    rates = {name.removeprefix(REDUCED_RATE): Decimal(facts[name]) for name in facts if name.startswith(REDUCED_RATE)}
+    services = seller.consumer_services_abroad or facts.get("consumer_services_abroad")
+    return seller.but(reduced_rates=rates | seller.reduced_rates, consumer_services_abroad=services)

@@ -6,7 +6,9 @@ from decimal import Decimal
 from clerkwell.billing.law.countries import CountryLaw, Law, Rates, in_force
 from clerkwell.billing.law.taxpayer import Taxpayer
 from clerkwell.billing.law.treatment import Supplied
-from clerkwell.errors import Fault, Refusal
+from clerkwell.errors import Fault, Lacking, Refusal
+
+REDUCED_RATE = "reduced_rate_"  # With a country code, the name under which that rate is asked for.
 
 
 def rate_for(law: Law, code: str, seller: Taxpayer, supplied: Supplied, day: date) -> Decimal:
@@ -25,12 +27,8 @@ def rate_for(law: Law, code: str, seller: Taxpayer, supplied: Supplied, day: dat
         return _followed(country, rates, wanted, day)
     if at_home and len(reduced := set(rates.reduced.values())) == 1:
         return reduced.pop()
-    product = "the product's reduced_rate, or " if at_home else ""
-    raise Fault(
-        f"Which rate this {supplied.tax_class}-rated product bears in {country.name} is not set. "
-        f"The rates there are {_listed(rates)}. Set {product}{code} in the seller's reduced_rates.",
-        code="reduced_rate_not_set",
-    )
+    why = f"Which VAT rate do the {supplied.tax_class}-rated products here bear in {country.name}: {_listed(rates)}?"
+    raise Lacking(**{f"{REDUCED_RATE}{code}": why})
 
 
 def ever_had(country: CountryLaw, rate: Decimal) -> bool:

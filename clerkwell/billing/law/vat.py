@@ -197,10 +197,9 @@ def _service_abroad(case: Case) -> Treatment:
         return case.untaxed("outside_scope", f"Service to a consumer in {place.name}: not taxable in {home}.")
     if rule == "taxed" or case.seller.is_small_business(case.day):
         return _at_home(case, f"Service to a consumer in {place.name}, taxed in {home}")
-    raise Fault(
-        f"VAT on a service to a consumer in {place.name} depends on what the service is. Set the seller's "
-        'consumer_services_abroad to "outside_scope" (consulting, licences, advertising, data) or to "taxed".',
-        code="consumer_services_not_set",
+    raise Lacking(
+        consumer_services_abroad=f"VAT on a service to a consumer in {place.name} depends on what the service is. "
+        'Answer "outside_scope" for consulting, licences, advertising or data, and "taxed" for any other.'
     )
 
 
