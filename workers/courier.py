@@ -1,6 +1,7 @@
 """Delivers webhooks. Celery hands each over to one event loop, where a slow subscriber costs only a socket."""
 
 import asyncio
+import errno
 import logging
 import random
 import socket
@@ -25,7 +26,7 @@ from clerkwell.store.tables import deliveries, subscribers
 from clerkwell.tasks.leases import Lease, claim
 from clerkwell.webhooks.credentials import Credentials
 from clerkwell.webhooks.deliveries import Outcome, record_attempt
-from clerkwell.webhooks.targets import check_address, is_trusted
+from clerkwell.webhooks.targets import FORBIDDEN, is_allowed, is_trusted
 
 _MOST_AT_ONCE = 64  # For one URL. Beyond that it would be a flood to the subscriber, and a drain on our sockets.
 _LEASE_MARGIN_SECONDS = 5
@@ -112,7 +113,8 @@ class Courier:
 def _guarded_socket(target: aiohttp.AddrInfoType) -> socket.socket:
     """Checks the very address that is about to be connected to, so a name that resolves anew gains nothing."""
     family, kind, protocol, _, place = target
-    check_address(str(place[0]))
+    if not is_allowed(str(place[0])):
+        raise PermissionError(errno.EACCES, FORBIDDEN)  # An OSError, so that the name's other addresses are tried.
     return socket.socket(family, kind, protocol)
 
 

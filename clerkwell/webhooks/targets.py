@@ -8,6 +8,8 @@ from urllib.parse import urlsplit
 from clerkwell.errors import InvalidInput
 from clerkwell.settings import settings
 
+FORBIDDEN = "A webhook cannot go to a private, loopback or link-local address, unless it is in allow_hosts."
+
 _NAT64 = ip_network("64:ff9b::/96")
 
 
@@ -16,20 +18,15 @@ def is_trusted(host: str) -> bool:
     return host.lower() in (each.lower() for each in settings().webhooks.allow_hosts)
 
 
-def check_address(text: str) -> None:
+def is_allowed(text: str) -> bool:
+    """Whether an IP address is public, or in a network that the operator listed."""
     address = _unwrapped(ip_address(text))
-    if address.is_global and not (
-        address.is_multicast or address.is_reserved or getattr(address, "is_site_local", False)
-    ):
-        return
+    special = address.is_multicast or address.is_reserved or getattr(address, "is_site_local", False)
     for allowed in settings().webhooks.allow_hosts:
         with suppress(ValueError):  # A name.
             if address in ip_network(allowed, strict=False):
-                return
-    raise InvalidInput(
-        "A webhook cannot go to a private, loopback or link-local address, unless it is in allow_hosts.",
-        code="forbidden_target",
-    )
+                return True
+    return address.is_global and not special
 
 
 def check_url(url: str) -> None:
@@ -45,8 +42,9 @@ def check_url(url: str) -> None:
         raise InvalidInput(f"That is no usable webhook URL: {error}.") from None
     if not is_trusted(parts.hostname):
         with suppress(socket.gaierror):  # It may resolve by the time there is something to deliver.
-            for *_, place in socket.getaddrinfo(parts.hostname, None, type=socket.SOCK_STREAM):
-                check_address(str(place[0]))
+            places = socket.getaddrinfo(parts.hostname, None, type=socket.SOCK_STREAM)
+            if not any(is_allowed(str(place[0])) for *_, place in places):
+                raise InvalidInput(FORBIDDEN, code="forbidden_target")
 
 
 def _unwrapped(address: IPv4Address | IPv6Address) -> IPv4Address | IPv6Address:

@@ -171,6 +171,13 @@ def test_subscribers_that_hang_hold_up_no_task_and_no_other_subscriber(company):
         eventually(lambda: not deliveries(company, state="pending"))
 
 
+def test_a_name_is_reached_at_the_address_that_is_allowed(company):
+    with Receiver() as receiver:
+        company.sales.send("Tell me a joke", configuration=pushing(receiver, url=f"http://localhost:{receiver.port}"))
+
+        assert eventually(lambda: receiver.received)[0].headers["host"] == f"localhost:{receiver.port}"
+
+
 def test_a_redirect_is_not_followed(company):
     with Receiver() as target, Receiver([307], headers={"Location": target.url}) as redirecting:
         subscribe(company, redirecting, "document.issued")

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from clerkwell.errors import InvalidInput
 from clerkwell.settings import Webhooks
-from clerkwell.webhooks.targets import check_address, check_url
+from clerkwell.webhooks.targets import check_url, is_allowed
 
 pytestmark = pytest.mark.usefixtures("home")
 
@@ -29,8 +29,7 @@ inward = st.sampled_from(INWARD).flatmap(lambda network: st.ip_addresses(network
 def test_an_inward_address_is_refused_in_every_wrapping(address):
     six_to_four = IPv6Address(0x2002 << 112 | int(address) << 80)
     for text in (address, f"::ffff:{address}", f"64:ff9b::{address}", f"::{address}", six_to_four):
-        with pytest.raises(InvalidInput, match="allow_hosts"):
-            check_address(str(text))
+        assert not is_allowed(str(text))
 
 
 @given(
@@ -39,12 +38,11 @@ def test_an_inward_address_is_refused_in_every_wrapping(address):
     )
 )
 def test_an_inward_ipv6_address_is_refused(address):
-    with pytest.raises(InvalidInput):
-        check_address(str(address))
+    assert not is_allowed(str(address))
 
 
 def test_public_and_listed_addresses_pass():
-    assert [check_address(each) for each in ("93.184.0.1", "2a00:1::1", "127.0.0.1", "::ffff:127.0.0.1")] == [None] * 4
+    assert all(map(is_allowed, ("93.184.0.1", "2a00:1::1", "127.0.0.1", "::ffff:127.0.0.1")))
 
 
 @pytest.mark.parametrize("host", ["127.0.0.2", "127.2", str(int(IPv4Address("127.0.0.2"))), "0x7f.0.0.2", "[::1]"])
