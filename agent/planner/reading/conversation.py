@@ -74,9 +74,9 @@ def _stands_alone(answer: Message) -> bool:
 
 def _after_confirm(question: Question, answer: Message, data: Json, agrees: bool | None, preview: bool) -> Understood:
     proposal = [Request.model_validate(each) for each in question.data["proposal"]]
-    if typed := changes_in(data):
-        if len(proposal) > 1 or not (proposal := amended(answer, proposal[0], typed)):
-            _ask_again(question, "not_asked")
+    typed = changes_in(data)
+    if typed and (len(proposal) > 1 or not (proposal := amended(answer, proposal[0], typed))):
+        _ask_again(question, "not_asked")
     changes = read_changes(answer, answer.spans, proposal[0]) if len(proposal) == 1 else {}
     if len(proposal) > 1:
         use(span for span in having(answer.spans, "kind") if any(span["kind"] == each.kind for each in proposal))

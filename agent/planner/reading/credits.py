@@ -9,7 +9,10 @@ from agent.planner.reading.spans import Span, having, unused, use
 
 def read_credit(message: Message, spans: list[Span], invoice: str | None) -> list[Line]:
     use(having(spans, "excess", "fault", "past", "done", "disputed", "rest_stands"))
-    lines = read_lines(message, spans, is_all=False)
+    # A sum takes its description from its own clause: the others tell why.
+    own = {span.clause for span in having(spans, "money")}
+    is_sum = not having(spans, "item", "product")
+    lines = read_lines(message, [span for span in spans if span.clause in own or not is_sum], is_all=False)
     products = [span for span in unused(spans, "product") if "unknown" not in span or _beside(spans, span, "kind")]
     if not lines and len(amounts := unused(spans, "money")) == 1:
         lines = [Line(amounts[0], description=message.language.say("credit_line"), price=use(amounts)[0]["money"])]

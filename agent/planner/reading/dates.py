@@ -87,7 +87,8 @@ class Calendar:
         if unit == "week" and count == 1:
             monday = self.today + timedelta(days=7 * step - self.today.weekday())
             # People tell of last week far more often than they bill it.
-            return {"period": Period(start=monday, end=monday + timedelta(days=6)), "passing": True}
+            week = {"period": Period(start=monday, end=monday + timedelta(days=6)), "passing": True}
+            return week | ({"later": True} if step > 0 else {})
         if unit not in _MONTHS_IN or not 0 < count < 37 or (count > 1 and step != -1):
             return None
         length = _MONTHS_IN[unit]

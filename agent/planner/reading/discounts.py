@@ -39,10 +39,13 @@ def read_discounts(message: Message, spans: list[Span], lines: list[Line], *, ha
         use(words)
     if not whole:
         return {}
-    values = {(each.percent, each.money and each.money.amount) for _, each in whole}
-    if len(values) > 1 or denials or any(line.is_closed for line in lines[:-1]):
+    values = [(each.percent, each.money and each.money.amount) for _, each in whole]
+    is_turned = any(whole[0][0].start < span.start < whole[-1][0].start for span in having(spans, "but", "only"))
+    if (len(set(values)) > 1 and not is_turned) or denials or any(line.is_closed for line in lines[:-1]):
         message.problem("contradiction", *(span for span, _ in whole), *denials)
-    percent, amount = values.pop()
+    elif len(set(values)) > 1:  # "They asked for 20 %, but got 7 %."
+        message.doubt("two_values", *(span for span, _ in whole))
+    percent, amount = values[-1]
     return {"discount_amount": amount} if percent is None else {"discount_percent": percent}
 
 

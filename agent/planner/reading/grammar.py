@@ -1,12 +1,14 @@
 """The rules that turn tagged words into typed values, in the order in which they apply."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from datetime import date
 from functools import partial
 
 from agent.planner.reading import amounts
 from agent.planner.reading.dates import Calendar
 from agent.planner.reading.language import Language
+from agent.planner.reading.mentions import Fit
 from agent.planner.reading.patterns import Found, rewrite, signs
 from agent.planner.reading.revisions import apply_corrections
 from agent.planner.reading.spans import Span, Tags
@@ -18,14 +20,42 @@ def parse(spans: list[Span], language: Language, today: date) -> list[Span]:
     """A rule is a list of patterns in the language files, and the function of the same name that builds its value."""
     days = Calendar(today, language.day_first)
     values: list[Builder] = [amounts.plain_number, amounts.thousands, amounts.ordinal, amounts.multiple]
-    values += [amounts.numbered, days.figures, days.year, days.date, bullet, days.month, days.quarter, days.relative]
+    values += [
+        amounts.numbered,
+        titled,
+        days.figures,
+        days.year,
+        days.date,
+        bullet,
+        days.month,
+        days.quarter,
+        days.relative,
+    ]
     values += [days.edge, days.part, days.range, days.since, days.weeks, days.whole_year]
     values += [amounts.fraction, amounts.percent, amounts.money]
-    roles: list[Builder] = [aside, earlier_draft, no_draft, estimate, note, not_all, no_discount, pending, written_in]
+    roles: list[Builder] = [
+        headcount,
+        how_often,
+        aside,
+        warning,
+        earlier_draft,
+        no_draft,
+        estimate,
+        note,
+        not_all,
+        no_discount,
+        pending,
+        written_in,
+    ]
     roles += [days.due, days.dated, days.terms, days.period, several, another, amounts.share]
     roles += [amounts.discount, amounts.fixed_cut, amounts.scope]
     roles += [amounts.price, amounts.measure, amounts.item, amounts.hinted_item]
     return _apply(roles, apply_corrections(_apply(values, spans, language)), language)
+
+
+def titled(found: Found) -> Tags:
+    """ "Herr Mai" is a customer, and no month."""
+    return {"account": replace(found.get("maybe_account"), fit=Fit.PART)} if found.get("maybe_account").fit else {}
 
 
 def bullet(found: Found) -> Tags:
@@ -44,6 +74,20 @@ def earlier_draft(found: Found) -> Tags:
 
 def no_draft(found: Found) -> Tags:
     return {"filler": True}
+
+
+def headcount(found: Found) -> Tags:
+    """A number of what nobody sells: "40 employees"."""
+    return {"headcount": True}
+
+
+def how_often(found: Found) -> Tags:
+    return {"touchy": True}
+
+
+def warning(found: Found) -> Tags:
+    """Words that are harmless elsewhere, but not in this pattern."""
+    return {"risk": True}
 
 
 def estimate(found: Found) -> Tags:

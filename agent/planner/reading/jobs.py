@@ -1,7 +1,8 @@
 """Shares out a text's spans among the documents that it asks for."""
 
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from functools import partial
+from itertools import pairwise, takewhile
 
 from agent.planner.reading.kinds import pieces
 from agent.planner.reading.mentions import Mention
@@ -60,11 +61,20 @@ def find_jobs(message: Message) -> list[Job]:
 def _name_both(message: Message) -> None:
     """ "Both Starks" is a list of the two accounts of that name."""
     spans = [span for span in message.spans if "filler" not in span]
-    for marker, span in pairwise(spans):
+    for at, (marker, span) in enumerate(pairwise(spans)):
         if "both" in marker and "account" in span and len(span["account"].ids) == 2:
             first, second = (replace(span["account"], candidates=(each,)) for each in span["account"].candidates)
+            for named in takewhile(partial(_spells_out, span["account"]), spans[at + 2 : at + 10]):
+                named.tags = {"filler": True}
             marker.tags |= {"account": first, "listed": True}
             span.tags = {"account": second, "listed": True}
+
+
+def _spells_out(both: Mention, span: Span) -> bool:
+    """ "Both Stark companies, Robotics and Foods"."""
+    if mention := span.tags.get("account") or span.tags.get("maybe_account"):
+        return bool(mention.ids < both.ids)
+    return span.has("noun", "comma", "and", "open", "close") and not span.has("product", "kind")
 
 
 def _segment(message: Message) -> list[Job]:

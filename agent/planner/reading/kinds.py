@@ -1,6 +1,6 @@
 """Which documents a text asks for, and which it only talks about."""
 
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from agent.planner.reading.message import Message
 from agent.planner.reading.spans import Span, clauses, having, use
@@ -29,14 +29,16 @@ def settle_kinds(message: Message) -> None:
     """Leave the tag `kind` on the words that ask for a document. Those that refer to one get `about` instead."""
     spans = message.spans
     for clause in clauses(spans):
-        _settle_participles(clause)
+        for piece in pieces(clause):
+            _settle_participles(piece, is_wish=bool(having(clause, "wish")))
         if having(clause, "kind") and not _is_asking(clause):
             use(having(clause, "asking"))
     _settle_pending(message)
     _refuse_alteration(message)
     _settle_denied(message)
     named = [clause for clause in clauses(spans) if having(clause, "kind")]
-    if named and all(map(_is_reported, named)) and not having(spans, "wish", "accepted"):
+    is_reported = all(map(_is_reported, named)) and not having(spans, "wish", "accepted")
+    if named and (is_reported or (not message.situation.caller.account and any(map(_is_theirs, named)))):
         message.doubt("only_told", *named[0])
     cut = pieces(spans)
     kinds = {span["kind"] for span in having(spans, "kind")}
@@ -63,12 +65,12 @@ def _demote(spans: list[Span], kind: str | None = None) -> None:
             span.tags["about"] = span.tags.pop("kind")
 
 
-def _settle_participles(clause: list[Span]) -> None:
+def _settle_participles(clause: list[Span], *, is_wish: bool) -> None:
     """ "Should be billed" asks for an invoice, and "was billed" tells of one."""
-    is_wish, is_past = bool(having(clause, "wish")), bool(having(clause, "past"))
+    is_past = bool(having(clause, "past"))
     for at, span in enumerate(clause):
         if "billed" in span:
-            is_asked = (is_wish or having(clause[max(0, at - 2) : at + 2], "be")) and not is_past
+            is_asked = (is_wish or having(clause[max(0, at - 3) : at + 2], "be")) and not is_past
             span.tags["kind" if is_asked else "told"] = span.tags.pop("billed")
 
 
@@ -76,6 +78,7 @@ def _settle_pending(message: Message) -> None:
     """What has not been done is asked for, if nothing else is and the words around it do not forbid it."""
     asked = _kinds(message.spans)
     for clause in clauses(message.spans):
+        _settle_awaited(message, clause)
         for span in having(clause, "pending"):
             if having(clause, "wish", "be") and not having(clause, "kind"):
                 span.tags = {"kind": span["pending"], "not": True}
@@ -83,6 +86,18 @@ def _settle_pending(message: Message) -> None:
                 span.tags = {"kind": span["pending"]}
                 if not asked and not having(message.spans, "wish"):
                     message.doubt("only_told", *clause[1:])
+
+
+def _settle_awaited(message: Message, clause: list[Span]) -> None:
+    """ "They are waiting for their invoice" asks for it, and so does "they never got it" before "please see to it"."""
+    words = [span for span in clause if not span.has("the", "one", "period", "on", "for")]
+    for span, after in pairwise(words):
+        if "awaiting" in span and "kind" in after and having(clause[: clause.index(span)], "account"):
+            span.tags = {"wish": True, "filler": True}
+    for span, verb, after in zip(words, words[1:], words[2:], strict=False):
+        if "lacking" in span and "received" in verb and "kind" in after and not having(clause, "wish", "product"):
+            span.tags = {"pending": after.tags.pop("kind")}
+            after.tags = {"filler": True}
 
 
 def _refuse_alteration(message: Message) -> None:
@@ -110,7 +125,8 @@ def _settle_denied(message: Message) -> None:
             asked |= _kinds(clause)
     is_called_off = having(message.spans, "never_mind")
     if not asked and (denied or told) and not having(message.spans, "condition"):
-        is_plain_no = denied and all(_is_plain_no(clause) for clause in denied)
+        is_wished = denied and any(span.sentence > denied[-1][-1].sentence for span in having(message.spans, "wish"))
+        is_plain_no = denied and all(_is_plain_no(clause) for clause in denied) and not is_wished
         if is_called_off or is_plain_no or not (denied or having(message.spans, "wish")):
             raise Refusal(
                 message.language.say("nothing_asked" if denied or is_called_off else "no_job"), code="nothing_to_do"
@@ -144,14 +160,30 @@ def _is_denied(clause: list[Span]) -> bool:
 
 def _is_asking(clause: list[Span]) -> bool:
     """ "What did we bill" asks a question, and "bill what we did" does not."""
-    return "asking" in having(clause, "asking", "kind")[0]
+    first = having(clause, "asking", "kind")[0]
+    is_subject = having(clause[clause.index(first) + 1 :][:1], "narration")  # "What we printed can be billed."
+    return "asking" in first and not (is_subject and having(clause, "wish"))
 
 
 def _is_reported(clause: list[Span]) -> bool:
-    """ "They sent us an invoice"."""
+    """ "They sent us an invoice", and "Tavola likes the quote"."""
     at = clause.index(having(clause, "kind")[0])
+    words = [span for span in clause[:at] if not span.has("newline", "stop", "comma", "pause", "period")]
+    if len(words) > 2 and "account" in words[0] and "the" in words[-1] and not having(words, "colon", "owns", "kind"):
+        return not having(words, "full", "charges", "item")
     is_noun = having(clause[max(0, at - 3) : at], "the", "one") and not having(clause, "wish", "accepted", "document")
     return bool(is_noun and having(pieces(clause[:at])[-1], "past"))
+
+
+def _is_theirs(clause: list[Span]) -> bool:
+    """ "Tavola will invoice us", and "get a quote from Tavola"."""
+    kind = having(clause, "kind")[0]
+    before, after = clause[: clause.index(kind)], clause[clause.index(kind) + 1 :]
+    if kind["kind"] not in ("invoice", "quote"):
+        return False
+    beside = [span for span in before if "one" not in span][-1:] + after[:1]
+    is_sent = having(before[-1:], "one") and having(after[:1], "sender") and having(after[1:2], "account")
+    return bool(is_sent or (having(before, "account") and having(beside, "us")))
 
 
 def _only_tells(clause: list[Span]) -> bool:

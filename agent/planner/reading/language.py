@@ -21,7 +21,7 @@ _COMMON = "common"
 _DECLINED = tag_set(
     "noun trade unit charges discount country language unpaid adjective full order narration vague crowd"
 )
-_CONJUGATED = tag_set("filler risk wish accepted disputed alter elsewhere omit")
+_CONJUGATED = tag_set("filler risk touchy favour taken wish accepted disputed alter elsewhere omit")
 _KEYWORDS = {"kind", "billed", "month", "discount", "draft", "please", "language", "period_word", "due"}
 
 
@@ -40,6 +40,11 @@ class Language:
         self.patterns = {
             rule: [Pattern(each) for source in (own, common) for each in source["patterns"].get(rule, [])]
             for rule in own["patterns"] | common["patterns"]
+        }
+        self._everyday: dict[str, str] = {
+            token.key: topic
+            for topic, words in own["everyday"].items()
+            for token in tokenize(f"{words} {words.translate(UMLAUTS)}")
         }
         self.phrases: dict[tuple[str, ...], Tags] = {}
         self.accented: dict[str, Tags] = {}
@@ -83,6 +88,10 @@ class Language:
             if kept and (len(base) > 3 or "filler" not in kept):
                 return kept
         return None
+
+    def topic(self, word: str) -> str | None:
+        """Under which an everyday word is listed."""
+        return next(filter(None, map(self._everyday.get, (word, *_bases(word, self.plurals + self.endings)))), None)
 
     def misspelt(self, word: str) -> Tags | None:
         """A keyword with one slip. In a short word only a swap counts, since another letter makes another word."""

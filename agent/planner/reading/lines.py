@@ -89,6 +89,10 @@ def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Lin
     for line in lines:
         if line.product and line.count and line.count.is_article and _unit_of(message, line.product) in _MEASURES:
             message.doubt("taken_as_one", line.span, unit=line.product.unit)
+    if len(lines) == 1:
+        _recount(message, lines[0], spans)
+    elif is_all and not lines:
+        lines = _counted_apart(message, spans)
     unpriced = [line for line in lines if not line.price]
     if len(lines) == len(unpriced) == len(loose := unused(spans, "money")) == 1 and "priced" in loose[0]:
         unpriced[0].price = use(loose)[0]["money"]
@@ -107,6 +111,35 @@ def _ordered(spans: list[Span]) -> list[Span]:
     if having(spans, "plus", "also") or not any(span.clause in asking for span in items):
         return items
     return [span for span in items if span.clause in asking or span.clause not in telling]
+
+
+def _counted_apart(message: Message, spans: list[Span]) -> list[Line]:
+    """ "They love the handbook, and bought seven more": the one product, with the one number that stands alone."""
+    products = [span for span in unused(spans, "product") if "unknown" not in span]
+    counts = [span for span in unused(spans, "number", "count") if "passing" not in span and _stands_alone(spans, span)]
+    if len({span["product"].ids for span in products}) != 1 or len(counts) != 1 or having(spans, "vague", "or"):
+        return []
+    product = message.resolve(products[0]["product"], products[0])
+    count = counts[0].tags.get("count") or Count(counts[0]["number"])
+    message.doubt("quantity_apart", use([*counts, *products])[0], name=product.name)
+    _check_unit(message, counts[0], product, count.unit)
+    return [Line(products[0], product, count=count)]
+
+
+def _recount(message: Message, line: Line, spans: list[Span]) -> None:
+    """ "They ordered 50 boxes, but we delivered only 32"."""
+    turns = {span.clause for span in having(spans, "but", "only")}
+    later = [span for span in unused(spans, "number") if span.clause in turns and span.start > line.span.start]
+    if line.product and line.count and len(later) == 1 and _stands_alone(spans, later[0]):
+        line.count = Count(use(later)[0]["number"], line.count.unit)
+        message.doubt("quantity_apart", later[0], name=line.product.name)
+
+
+def _stands_alone(spans: list[Span], count: Span) -> bool:
+    after = spans[spans.index(count) + 1 :][:1]
+    return not having(after, "unknown", "noun", "trade") and not (
+        "count" in count and count["count"].unit in ("week", "year")
+    )
 
 
 def _priced_below(price: Span, before: list[Span], lines: dict[Span, Line]) -> Line | None:

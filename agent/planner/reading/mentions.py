@@ -12,14 +12,15 @@ from rapidfuzz.distance import OSA
 
 from agent.planner.reading.language import UMLAUTS, Language
 from agent.planner.reading.scanning import compound_parts
-from agent.planner.reading.spans import Span, Tags, having, joined, tokenize
+from agent.planner.reading.spans import Span, Tags, having, joined, tag_set, tokenize
 from agent.planner.situation import Situation
 from clerkwell.billing.names import LEGAL_FORMS, fold
 from tools_mcp.lookups.names import Candidate, Candidates, find_candidates
 
 _LONGEST_PHRASE = 3
 # Words of these kinds may stand anywhere in a name. Others, such as "7" or "May", count only beside their neighbour.
-_NAMING = ("unknown", "noun", "trade", "unit", "risk", "adjective", "country", "charges", "price_word", "flat")
+_NAMING = tag_set("unknown noun trade unit risk touchy adjective country charges price_word flat")
+_OWNED = ("kind", "month", "charges", "relative", "unpaid", "noun", "everyday", "order", "adjective")
 
 
 class Fit(IntEnum):
@@ -58,7 +59,7 @@ def look_up(text: str, tokens: list[Span], language: Language, situation: Situat
         " ".join(words[at : at + length]) for at in range(len(words)) for length in range(1, _LONGEST_PHRASE + 1)
     }
     small = {token.key for token in tokens if not token.has(*_NAMING, "digits")}
-    unknown = {token.key for token in tokens if "unknown" in token}
+    unknown = {token.key for token in tokens if "unknown" in token and "everyday" not in token}
     return situation.toolbox(
         find_candidates,
         situation.seller.id,
@@ -132,20 +133,20 @@ def _hits(
     forms = [form for form in holders if len(form) > 3]
     hits: dict[int, dict[int, _Hit]] = defaultdict(dict)
     for at, token in enumerate(tokens):
-        if "unknown" in token and len(token.key) > 3:
+        if "unknown" in token and "everyday" not in token and len(token.key) > 3:
             slips = 1 + (len(token.key) > 7)
             for form, _, _ in process.extract(token.key, forms, scorer=OSA.distance, score_cutoff=slips):
                 for index, word in holders[form]:
                     hits[index][at] = word, False
         # An added "s" makes another name, except in "Müllers Rechnung" and "both Novas".
-        is_owner = language.compounds and having(
-            tokens[at + 1 : at + 2], "kind", "month", "charges", "relative", "unpaid"
-        )
+        is_owner = language.compounds and having(tokens[at + 1 : at + 3], *_OWNED)
         owns = token.key.endswith("s") and bool(is_owner or having(tokens[at - 1 : at], "both"))
         if "and" in token:  # "&" is "et" and "und" too.
             for index, word in holders.get("and", ()):
                 hits[index][at] = word, True
-        for form in sorted(language.singulars(token.key), key=len):
+        # "Roll-ups": a word too short to have a plural of its own can still end a name.
+        short = {token.key[:2]} if token.key[2:] == "s" and "unknown" in token else set()
+        for form in sorted(language.singulars(token.key) | short, key=len):
             for index, word in holders.get(form, ()):
                 if found[index].kind == "product" or form == token.key or (owns and form == token.key[:-1]):
                     hits[index][at] = word, True

@@ -1,13 +1,16 @@
 """Turns one job's spans into the fields of a typed request."""
 
 from collections.abc import Callable
+from itertools import pairwise
 
 from agent.planner.reading.amounts import Money
 from agent.planner.reading.credits import check_whole, read_credit
 from agent.planner.reading.discounts import read_discounts
 from agent.planner.reading.jobs import Job
+from agent.planner.reading.kinds import pieces
 from agent.planner.reading.lines import Line, read_lines
 from agent.planner.reading.message import Message
+from agent.planner.reading.neighbours import THINGS
 from agent.planner.reading.parties import read_account, read_stranger
 from agent.planner.reading.references import find_document, issued_lines, numbers
 from agent.planner.reading.selection import read_period, read_selection
@@ -17,6 +20,8 @@ from clerkwell.billing.fields import Kind
 from clerkwell.tasks.questions import Json
 from clerkwell.tasks.request import EVERY_ACCOUNT
 from tools_mcp.lookups.books import get_prices
+
+_USUAL_TERMS = (7, 10, 14, 15, 20, 21, 28, 30, 45, 60, 90)
 
 
 class Order:
@@ -120,8 +125,16 @@ class Order:
         elif lines and len(days) == 1 and days[0]["day"].end <= message.situation.today and "supplied" in self.job.tags:
             for line in self.fields["lines"]:
                 line |= {"service_start": use(days)[0]["day"].start, "service_end": days[0]["day"].end}
+        self._likely_terms()
         if not has_charges:
             self._need_content("period", lines)
+
+    def _likely_terms(self) -> None:
+        """Days that count nothing else are most likely days to pay."""
+        days = [span for span in unused(self.spans, "count") if span["count"].unit == "day" and "passing" not in span]
+        is_open = self.job.tags.isdisjoint(("due", "payment", "payment_days", "due_date", "product"))
+        if len(days) == 1 and is_open and days[0]["count"].quantity in _USUAL_TERMS:
+            days[0].tags = {"payment_days": int(days[0]["count"].quantity), "unsure": True}
 
     def _lists_both(self) -> bool:
         """ "The September charges and 2 gateways"."""
@@ -198,11 +211,10 @@ class Order:
     def _need_content(self, tag: str, lines: list[Line]) -> None:
         """Ask for the quantity of each product that has none or, when there is nothing at all, what to bill."""
         vague = unused(self.spans, "vague")
-        asking = {span.clause for span in having(self.spans, "kind", "item", "vague")}
+        words = [span for span in self.spans if not span.has("the", "adjective")]
+        listed = {span for before, span in pairwise(words) if before.has("and", "with", "plus", "vague", "kind", "for")}
         bare = [
-            span
-            for span in unused(self.spans, "product")
-            if (span.clause in asking or not lines) and "unknown" not in span
+            span for span in unused(self.spans, "product") if (span in listed or not lines) and "unknown" not in span
         ]
         if self.earlier is not None or (lines and having(self.spans, "not", "without", "instead_of")):
             return
@@ -239,6 +251,13 @@ class Order:
             if span.clause in overdue and "about" not in self.job.tags
         )
         use(having(spans, "due") if having(spans, "past", "unpaid") else [])
+        if self.job.tags.isdisjoint(("about", "told", "unpaid", "payment", "due", "document", "charges")):
+            for piece in (each for each in pieces(spans) if having(each, "kind")):
+                start = having(piece, "kind")[0].start
+                if matter := [
+                    span for span in having(piece, *THINGS, "unknown") if span.start > start and "filler" not in span
+                ]:
+                    self.message.doubt("not_about_payment", *matter)
         if named := numbers(spans, "invoice"):
             self.fields["invoices"] = named
             use(having(spans, "period"))

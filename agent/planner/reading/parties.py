@@ -23,9 +23,7 @@ def read_account(message: Message, job: Job) -> Candidate | None:
         named = sorted(unused(job.spans, tag), key=lambda span: (-span[tag].fit, span.start - span.end))[:1]
         if named and named[0][tag].fit < Fit.WHOLE and (_stranger(message, job.spans) or named) != named:
             return None
-        if named and having(job.spans[: job.spans.index(named[0])][-1:], "title") and "unknown" not in named[0]:
-            named[0].tags[tag] = Mention(named[0][tag].candidates, Fit.PART)  # "Herr Sonntag"
-        elif named and "unknown" not in named[0]:
+        if named and "unknown" not in named[0]:
             if job.neighbour or message.situation.caller.account or message.situation.precedents:
                 return None
             message.doubt("near_name", named[0], name=named[0][tag].candidates[0].name)
@@ -59,6 +57,8 @@ def _between(spans: list[Span], before: Span, after: Span) -> list[Span]:
 def _narrowed(candidates: list[Candidate], spans: list[Span]) -> tuple[Candidate, ...]:
     """By a town or country: "the Stark in Graz"."""
     for span in having(spans, "town", "country"):
+        if "language" in span and len(candidates) == 1 and not _is_beside_name(spans, span):
+            continue  # "They read only Italian."
         if there := [
             each
             for each in candidates
@@ -67,6 +67,10 @@ def _narrowed(candidates: list[Candidate], spans: list[Span]) -> tuple[Candidate
             candidates = there
             span.used = True
     return tuple(candidates)
+
+
+def _is_beside_name(spans: list[Span], span: Span) -> bool:
+    return any(each.clause == span.clause for each in having(spans, "account"))
 
 
 def read_stranger(message: Message, job: Job) -> str | None:

@@ -42,7 +42,9 @@ def _unlisted(typed: str, key: str, language: Language) -> Tags:
     borrowed = (other.phrases.get((key,), {}) for other in languages().values() if len(key) > 2)
     tags = language.inflected(key) or next((each for each in borrowed if each.keys() & _BORROWED), None)
     numerals = (_numeral(typed, code) for code in languages() if len(key) > 5)
-    return tags or ({"risk": True} if any(numerals) else {"unknown": True})
+    if tags or any(numerals):
+        return tags or {"risk": True}
+    return {"unknown": True} | ({"everyday": topic} if (topic := language.topic(key)) else {})
 
 
 def _numeral(words: str, language: str) -> Decimal | None:
@@ -86,7 +88,7 @@ def join_phrases(spans: list[Span], text: str, language: Language) -> list[Span]
         length, tags = _phrase_at(spans, at, language) or _numeral_at(spans, at, text, language) or _code_at(spans, at)
         if length > 1:
             span = joined(spans[at : at + length], dict(tags))
-        elif "unknown" in span and "product" not in span and (meant := language.misspelt(span.key)):
+        elif "unknown" in span and not span.has("product", "everyday") and (meant := language.misspelt(span.key)):
             span.tags = dict(meant)
         result.append(span)
         at += length
@@ -186,7 +188,9 @@ def quotations(spans: list[Span], text: str) -> list[tuple[int, int, Tags]]:
     for found in _QUOTED.finditer(text):
         first, end = (bisect_left(starts, each) for each in found.span())
         is_note = having(spans[max(0, first - 3) : first], "note_word")
-        is_own = having(spans[first:end], "unknown", "noun", "trade", "risk") and not having(spans[first:end], "digits")
+        is_own = having(spans[first:end], "unknown", "noun", "trade", "risk", "touchy") and not having(
+            spans[first:end], "digits"
+        )
         if is_note or (is_own and (" " in found[0] or not having(spans[end : end + 1], "colon"))):
             claims.append((*found.span(), {"quoted": found[1] or found[2]}))
     return claims

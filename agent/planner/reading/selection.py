@@ -3,6 +3,7 @@
 from datetime import timedelta
 from itertools import pairwise
 
+from agent.planner.reading.mentions import Fit
 from agent.planner.reading.message import Message
 from agent.planner.reading.spans import Span, clauses, having, unused, use
 from clerkwell.billing.periods import Period
@@ -76,18 +77,24 @@ def read_selection(message: Message, spans: list[Span]) -> Json:
             is_list = all(
                 span.has("product", "filler", "and", "or", "comma", "unit", "charges", "newline") for span in clause
             )
+            is_put_off = having(clause, "leave") and having(clause, "rest_later", "later")
             if product.clause not in marked and product["product"].ids in settled:
                 product.used = True  # It is only talked of here, and ruled on elsewhere.
                 continue
             if not markers and is_list and last:
                 role = last
-            elif having(markers, "disputed") or (not markers and (rest or is_dangling)):
+            elif having(markers, "disputed") or (not markers and (rest or is_dangling or is_put_off)):
                 role = "exclude"
                 if not (markers and rest):
                     message.doubt("left_out", product)
             elif not markers:
                 role = "only"
-                if not having(clause, "period") or having(clause, "with", "plus", "also") or _is_added(clause, product):
+                if (
+                    product["product"].fit < Fit.WHOLE
+                    or not having(clause, "period")
+                    or having(clause, "with", "plus", "also")
+                    or _is_added(clause, product)
+                ):
                     message.doubt("kept_to", product)
             if role:
                 use([product, *markers, *having(clause, "unit", "or", "leave", "both")])
@@ -96,6 +103,8 @@ def read_selection(message: Message, spans: list[Span]) -> Json:
         last = last if products else None
     if chosen["exclude"]:
         use(rest)
+    if chosen["exclude"] or chosen["only"]:
+        use(having(spans, "rest_later"))
     if chosen["only"]:
         use(having(spans, "nothing_else"))
     only = [sku for sku in chosen["only"] if sku not in chosen["exclude"]]

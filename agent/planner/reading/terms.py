@@ -1,5 +1,8 @@
 """A document's dates, terms of payment, reference, language and note."""
 
+from collections.abc import Iterator
+from itertools import pairwise
+
 from agent.planner.reading.dates import Calendar, days_of
 from agent.planner.reading.kinds import pieces
 from agent.planner.reading.message import Message
@@ -27,6 +30,8 @@ def read_terms(message: Message, spans: list[Span], kind: Kind) -> Json:
                 message.problem("contradiction", *stated)
     if "buyer_reference" in fields:
         use(having(spans, "reference"))
+    if "language" in fields:
+        _use_reason(spans, fields["language"])
     if fields.keys() & {"due_date", "payment_days"}:
         use(having(spans, "due", "payment"))
     if {"due_date", "payment_days"} <= fields.keys():
@@ -34,6 +39,19 @@ def read_terms(message: Message, spans: list[Span], kind: Kind) -> Json:
         if (fields["due_date"] - start).days != fields.pop("payment_days"):
             message.problem("contradiction", *having(spans, "due_date", "payment_days"))
     return fields
+
+
+def _use_reason(spans: list[Span], language: str) -> None:
+    """ "In English, as their accountant has no French": which other language someone lacks only says why."""
+    for before, span in _pairs(spans):
+        if span.tags.get("language", language) != language and "not" in before:
+            use([before, span])
+        elif span.tags.get("language") == language and "not" not in before:
+            use(having([before, span], "only", "language"))
+
+
+def _pairs(spans: list[Span]) -> Iterator[tuple[Span, Span]]:
+    return pairwise(span for span in spans if span.has("not", "language") or not span.has("filler", "everyday"))
 
 
 def _join_roles(message: Message, spans: list[Span]) -> None:
