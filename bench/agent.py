@@ -30,7 +30,10 @@ def timed(call: Callable[[], R]) -> tuple[float, R]:
 
 def command(*words: object) -> str:
     line = [sys.executable, "-m", "agent.cli", *map(str, words)]
-    return subprocess.run(line, check=True, stdout=subprocess.PIPE, text=True).stdout.strip()
+    done = subprocess.run(line, capture_output=True, text=True)
+    if done.returncode:
+        sys.exit(done.stderr)
+    return done.stdout.strip()
 
 
 def message(content: str | Json, **fields: object) -> Json:

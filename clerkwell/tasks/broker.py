@@ -43,6 +43,7 @@ def celery_app() -> Celery:
             "max_retries": 0,
         },
         worker_prefetch_multiplier=1,
+        worker_max_memory_per_child=500 * 1024,  # In KiB. Python does not give back what a huge document took.
         worker_hijack_root_logger=False,
         worker_proc_alive_timeout=120,
     )
