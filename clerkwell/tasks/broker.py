@@ -44,6 +44,7 @@ def celery_app() -> Celery:
         },
         worker_prefetch_multiplier=1,
         worker_max_memory_per_child=500 * 1024,  # In KiB. Python does not give back what a huge document took.
+        worker_cancel_long_running_tasks_on_connection_loss=True,  # No effect with early acks, but Celery nags.
         worker_hijack_root_logger=False,
         worker_proc_alive_timeout=120,
     )
