@@ -4,6 +4,7 @@ import re
 import unicodedata
 
 WORD = re.compile(r"[^\W_]+|&")
+ROOT = 6  # Words that share this many first letters may be forms of one.
 LEGAL_FORMS = frozenset(
     WORD.findall(
         "ab ag aps bv co corp corporation eg eurl ev gbr gmbh inc kg kgaa limited llc llp ltd ltda mbh nv ohg oy plc "

@@ -8,7 +8,7 @@ from sqlalchemy import Connection, Text, any_, bindparam, delete, func, insert, 
 from sqlalchemy.dialects.postgresql import ARRAY
 
 from clerkwell.billing.fields import Model
-from clerkwell.billing.names import spellings, stem, stems
+from clerkwell.billing.names import ROOT, spellings, stem, stems
 from clerkwell.store.tables import names
 
 NameKind = Literal["account", "product"]
@@ -86,12 +86,16 @@ def find_candidates(
     for where, text, roughly in sought:
         entries = probed.get(where, [])
         if roughly:
-            entries = [entry for entry in entries if OSA.distance(entry[0], _STEM + stem(text)) <= 2]
+            entries = [entry for entry in entries if _is_close(entry[0].removeprefix(_STEM), text)]
         elif len(entries) == MOST_MATCHES:
             crowded.append(text)
             entries = [entry for entry in entries if entry[0] == text]
         found.update((kind, id) for _, kind, id in entries)
     return found, crowded
+
+
+def _is_close(known: str, word: str) -> bool:
+    return OSA.distance(known, stem(word)) <= 2 or (len(word) > ROOT and known[:ROOT] == word[:ROOT])
 
 
 def _beginning_with(phrase: str) -> _Range:

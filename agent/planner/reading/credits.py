@@ -1,6 +1,7 @@
 """What a credit note gives back: some lines, an amount, or the whole invoice."""
 
 from agent.planner.reading.amounts import Count
+from agent.planner.reading.guesses import counted_apart, recount
 from agent.planner.reading.lines import Line, read_lines
 from agent.planner.reading.message import Message
 from agent.planner.reading.references import issued_lines
@@ -12,7 +13,10 @@ def read_credit(message: Message, spans: list[Span], invoice: str | None) -> lis
     # A sum takes its description from its own clause: the others tell why.
     own = {span.clause for span in having(spans, "money")}
     is_sum = not having(spans, "item", "product")
-    lines = read_lines(message, [span for span in spans if span.clause in own or not is_sum], is_all=False)
+    lines = read_lines(message, [span for span in spans if span.clause in own or not is_sum], is_all=is_sum)
+    lines = lines or counted_apart(message, spans)
+    if len(lines) == 1:
+        recount(message, lines[0], spans)
     products = [span for span in unused(spans, "product") if "unknown" not in span or _beside(spans, span, "kind")]
     if not lines and len(amounts := unused(spans, "money")) == 1:
         lines = [Line(amounts[0], description=message.language.say("credit_line"), price=use(amounts)[0]["money"])]
@@ -41,7 +45,8 @@ def _whole_lines(
             span.used = True
         elif quantity := sum(line.quantity for line in issued if line.sku == product.id):
             whole.append(Line(use([span])[0], product, count=Count(quantity)))
-            if quantity != 1 and not _beside(spans, span, "full", "kind"):
+            is_verb = any("narration" in each and "the" not in each for each in spans[: spans.index(span)][-1:])
+            if is_verb or (quantity != 1 and not _beside(spans, span, "full", "kind")):
                 message.doubt("whole_line", span, quantity=quantity)
     return whole
 

@@ -4,6 +4,7 @@ from agent.planner.reading.amounts import Discount
 from agent.planner.reading.lines import BESIDE, REACH, Line, next_word
 from agent.planner.reading.message import Message
 from agent.planner.reading.spans import Span, having, unused, use
+from agent.planner.reading.terms import doubt_if_told
 from clerkwell.tasks.questions import Json
 
 
@@ -14,16 +15,20 @@ def read_discounts(message: Message, spans: list[Span], lines: list[Line], *, ha
     stated = set(unused(spans, "reduction", "percent"))
     whole: list[tuple[Span, Discount]] = []
     denials = []
+    # "Their error rate is down to 0.3 %."
+    about_other_things = {span.clause for span in having(spans, "unknown", "noun")}
+    about_other_things -= {span.clause for span in having(spans, "kind", "item", "wish", "off", "less")}
     for at, span in enumerate(spans):
         before = spans[max(0, at - REACH) : at][::-1]
         if span.has("no_discount", "list_price"):
-            if line := by_span.get(next_word(before, *BESIDE, "money") or span):
+            if (line := by_span.get(next_word(before, *BESIDE, "money") or span)) and (len(lines) > 1 or not whole):
                 line.is_closed = True
             else:
                 denials += having([span], "no_discount")
-        if span not in stated:
+        if span not in stated or ("percent" in span and not words and span.clause in about_other_things):
             continue
         discount = use([span])[0].tags.get("reduction") or Discount(span["percent"], None, False, None)
+        doubt_if_told(message, spans, span, "habit", "demanded")
         if "percent" in span and not words:
             message.doubt("as_discount", span)
         if discount.money and ("at" in span or having(spans[at + 1 : at + 2], "each")):
@@ -38,6 +43,9 @@ def read_discounts(message: Message, spans: list[Span], lines: list[Line], *, ha
     if stated:
         use(words)
     if not whole:
+        return {}
+    if denials and whole[-1][0].clause < denials[0].clause:  # "The 10 % promotion is over, so no discount."
+        message.doubt("two_values", whole[0][0], *denials)
         return {}
     values = [(each.percent, each.money and each.money.amount) for _, each in whole]
     is_turned = any(whole[0][0].start < span.start < whole[-1][0].start for span in having(spans, "but", "only"))

@@ -19,7 +19,7 @@ from tools_mcp.lookups.books import get_account
 _SHAPES = {"email": re.compile(EMAIL), "electronic_address": re.compile(r"\b\d{4}:[\w-]{1,80}")}
 _CODE = re.compile(r"(?:\b[A-Z]{1,4} )?\b(?=[\w/.-]{0,40}\d{3})(?:[\w/.-]|(?<=\d) (?=\d)){3,60}(?<![./-])")
 _CODED = ("vat_id", "company_id", "buyer_reference")
-_HEDGES = ("not", "or", "instead_of", "outdated")
+_HEDGES = ("not", "or", "instead_of", "outdated", "puzzled")
 _MOST_WORDS = 30
 
 Facts = dict[str, list[str]]

@@ -1,17 +1,17 @@
 """The rules that turn tagged words into typed values, in the order in which they apply."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from datetime import date
 from functools import partial
 
 from agent.planner.reading import amounts
 from agent.planner.reading.dates import Calendar
 from agent.planner.reading.language import Language
-from agent.planner.reading.mentions import Fit
+from agent.planner.reading.mentions import Fit, Mention
 from agent.planner.reading.patterns import Found, rewrite, signs
 from agent.planner.reading.revisions import apply_corrections
 from agent.planner.reading.spans import Span, Tags
+from clerkwell.billing.names import fold
 
 Builder = Callable[[Found], Tags | None]
 
@@ -53,9 +53,11 @@ def parse(spans: list[Span], language: Language, today: date) -> list[Span]:
     return _apply(roles, apply_corrections(_apply(values, spans, language)), language)
 
 
-def titled(found: Found) -> Tags:
+def titled(found: Found) -> Tags | None:
     """ "Herr Mai" is a customer, and no month."""
-    return {"account": replace(found.get("maybe_account"), fit=Fit.PART)} if found.get("maybe_account").fit else {}
+    mention, surname = found.get("maybe_account"), found.span("maybe_account").key
+    people = tuple(each for each in mention.candidates if fold(each.name).split()[-1:] == [surname])
+    return {"account": Mention(people, Fit.PART)} if people else None
 
 
 def bullet(found: Found) -> Tags:

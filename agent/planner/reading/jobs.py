@@ -188,7 +188,7 @@ def _for_each_account(message: Message, job: Job) -> list[Job]:
         message.doubt("for_each", *items)
     if together := having(job.spans, "together"):
         message.doubt("for_each", *together)
-    use(span for span in having(job.spans, "separate", "both") if "account" not in span)
+    use(span for span in having(job.spans, "separate", "both", "each") if "account" not in span)
     copies = [job.copy(*(other for other in job.accounts if other is not own)) for own in job.accounts]
     for copy in copies:
         copy.tags.discard("plural")
@@ -239,7 +239,8 @@ def _recount(job: Job) -> None:
 
 def _for_each_period(job: Job) -> list[Job]:
     periods = having(job.spans, "period")
-    is_apart = job.tags & {"separate", "plural"} and "together" not in job.tags
+    is_counted = any(span["how_many"] == len(periods) for span in having(job.spans, "how_many"))
+    is_apart = is_counted or (job.tags & {"separate", "plural"} and "together" not in job.tags)
     if not is_apart or not 1 < len(periods) == len(job.periods) <= 12 or job.tags & {"item", "money", "done"}:
         return [job]
     use(having(job.spans, "separate"))

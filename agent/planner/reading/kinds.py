@@ -114,10 +114,14 @@ def _refuse_alteration(message: Message) -> None:
 def _settle_denied(message: Message) -> None:
     """A document that is denied, asked about or already made is not asked for, unless other words do ask for it."""
     denied, told, asked = [], [], set()
-    for clause in clauses(message.spans):
+    for clause in (part for each in clauses(message.spans) for part in _halves(each)):
         if not having(clause, "kind"):
             continue
-        if _is_denied(clause):
+        if _keeps_off(clause):
+            asked |= _kinds(clause)
+            if not having(message.spans, "please") and len({span.clause for span in having(message.spans, "wish")}) < 2:
+                message.doubt("only_told", *clause[1:] or clause)
+        elif _is_denied(clause):
             denied.append(clause)
         elif _only_tells(clause):
             told.append(clause)
@@ -145,6 +149,20 @@ def _settle_denied(message: Message) -> None:
             _demote(clause)
     if not asked and told:
         message.doubt("only_told", *told[0][1:])
+
+
+def _halves(clause: list[Span]) -> list[list[Span]]:
+    """ "No invoice yet: quote them" says one thing of each."""
+    at = next((at for at, span in enumerate(clause) if "colon" in span), 0)
+    before, after = _kinds(clause[:at]), _kinds(clause[at:])
+    return [clause[:at], clause[at:]] if before and after and before != after else [clause]
+
+
+def _keeps_off(clause: list[Span]) -> bool:
+    """ "Do not put the travel on the invoice" denies the product alone."""
+    before = clause[: clause.index(having(clause, "kind")[0])]
+    links = [span for span in before if not span.has("the", "account", "period")][-1:]
+    return len(having(before, "not")) == 1 and bool(having(before, "product") and having(links, "on"))
 
 
 def _is_denied(clause: list[Span]) -> bool:

@@ -21,7 +21,7 @@ _COMMON = "common"
 _DECLINED = tag_set(
     "noun trade unit charges discount country language unpaid adjective full order narration vague crowd"
 )
-_CONJUGATED = tag_set("filler risk touchy favour taken wish accepted disputed alter elsewhere omit")
+_CONJUGATED = tag_set("filler risk touchy favour taken demanded wish accepted disputed alter elsewhere omit")
 _KEYWORDS = {"kind", "billed", "month", "discount", "draft", "please", "language", "period_word", "due"}
 
 
@@ -96,7 +96,8 @@ class Language:
     def misspelt(self, word: str) -> Tags | None:
         """A keyword with one slip. In a short word only a swap counts, since another letter makes another word."""
         for keyword, _, _ in process.extract(word, self._keywords, scorer=OSA.distance, score_cutoff=1):
-            if (len(keyword) > 6 and keyword[0] == word[0]) or (len(keyword) > 3 and sorted(keyword) == sorted(word)):
+            is_long = len(keyword) > (5 if "month" in self.phrases[keyword,] else 6)
+            if (is_long and keyword[0] == word[0]) or (len(keyword) > 3 and sorted(keyword) == sorted(word)):
                 return self.phrases[keyword,]
         return None
 

@@ -5,6 +5,7 @@ A tag bears unless it is listed here, so a new one in a language file can cause 
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from agent.planner.reading import neighbours
 from agent.planner.reading.kinds import pieces
@@ -18,16 +19,16 @@ _HARMLESS = tag_set("""
     flat only including away nothing_else no_discount list_price supplied accepted convert unpaid latest adjective
     crowd event noun unit in_language language_word language_code quarter_sign year_word note_word quantity_word
     roughly to maybe_account maybe_product numbered_account numbered_product for_all listed dated written how_many
-    another make_that during open_ended title week_sign nowadays everyday taken received sender awaiting
+    another make_that during open_ended title week_sign nowadays everyday taken received sender awaiting habit demanded
 """)
 # These bear where a document is spoken of, and not in small talk.
 _NEARBY = tag_set("""
     unknown trade later done asking or country town month elsewhere about told leave per relative edge outdated
     payment within since between ago address both fact ordinal numeral today yesterday other at_once again oneself
-    rest_stands weekday touchy headcount
+    rest_stands weekday touchy
 """)
 # What went wrong is told in these words, and cannot change a statement, a reminder or a credit of stated size.
-_REASONS = tag_set("risk favour fault due excess alter")
+_REASONS = tag_set("risk favour fault due excess alter omit")
 # These may as well lead up to a discount, or to leaving something out.
 _COMPLAINTS = tag_set("fault excess disputed")
 _LONG_UNITS = ("person", "week", "month", "year")
@@ -47,6 +48,7 @@ class _Reading:
     is_sized: bool  # It is no credit, or the words say how much to credit.
     concedes: bool  # It gives a discount, or leaves something out.
     has_period: bool
+    refers_back: bool  # With "each" or "for those", a number anywhere may count.
     selling: set[int]  # The sentences that hold an item.
 
 
@@ -79,10 +81,12 @@ def _reading(message: Message, spans: list[Span]) -> _Reading:
     harmless = _HARMLESS | ({"price_word"} if having(spans, "money", "list_price", "full", "asking") else set())
     concedes = bool(having(used, "reduction", "percent", "without", "omit", "away", "not"))
     harmless |= {"favour"} if gives_reasons or concedes or having(used, "money") else set()
-    is_sized = "credit_note" not in names or bool(having(used, "item", "money", "product") or having(spans, "full"))
+    is_sized = "credit_note" not in names or bool(having(used, "item", "money", "product"))
+    is_sized |= any("filler" not in span for span in having(spans, "full"))
     has_period = not gives_reasons and bool(having(used, "period"))
     selling = {span.sentence for span in having(used, "item", "money")}
-    return _Reading(message, harmless, kinds, gives_reasons, is_sized, concedes, has_period, selling)
+    refers_back = any("each" in span or ("for" in before and "that" in span) for before, span in pairwise(spans))
+    return _Reading(message, harmless, kinds, gives_reasons, is_sized, concedes, has_period, refers_back, selling)
 
 
 def _clauses(reading: _Reading, spans: list[Span], *, has_begun: bool) -> Iterator[_Clause]:
@@ -94,7 +98,7 @@ def _clauses(reading: _Reading, spans: list[Span], *, has_begun: bool) -> Iterat
         goes_on = is_story and "and" in clause[0] and not having(clause[1:2], "the", "one", "headcount")
         is_story = not is_request and (not has_begun or goes_on or bool(having(clause, *_TELLS)))
         is_story |= reading.gives_reasons and (
-            is_before or (not is_request and bool(having(clause[:2], "open", "the")))
+            is_before or (not is_request and bool(having(clause[:2], "open", "the")) and bool(reading.selling))
         )
         is_signed_off = not is_request and (is_signed_off or bool(having(clause, "closing")))
         yield _Clause(clause, is_request, is_story, is_signed_off, is_before)
@@ -108,9 +112,13 @@ def _bears(reading: _Reading, clause: _Clause, at: int) -> bool:
         return False
     if neighbours.extends_name(reading.message, spans, at):
         return True
+    if "headcount" in span:  # "3 grinders for 4 shops" may be twelve.
+        is_beside = span.sentence in reading.selling and (not clause.is_story or having(spans, "item"))
+        return bool(is_beside or (reading.selling and reading.refers_back))
     tags = span.tags.keys() - reading.harmless - ({"price_word"} if "charges" in span else set())
     tags -= {"unknown"} if "everyday" in span else set()
     is_reason = reading.gives_reasons and (clause.is_story or _is_reason(spans, at, reading.kinds[-1]))
+    tags -= {"puzzled"} if clause.is_before else set()
     if is_reason and reading.is_sized and not having(spans, "wish", "kind"):
         tags -= _REASONS
     elif reading.concedes and clause.is_story and clause.is_before:
@@ -128,8 +136,6 @@ def _bears(reading: _Reading, clause: _Clause, at: int) -> bool:
 def _bears_beside_request(reading: _Reading, clause: _Clause, at: int, tags: set[str]) -> bool:
     spans, span = clause.spans, clause.spans[at]
     has_values = any(each.used and "account" not in each for each in spans)
-    if "headcount" in span:  # "3 grinders for 4 shops" may be twelve.
-        return span.sentence in reading.selling and not clause.is_before
     if tags and not neighbours.names_occasion(spans, at, has_period=reading.has_period):
         return clause.is_request or has_values or "later" in span or not span.has(*_LOOKING_BACK) or _asks(spans, at)
     return _asks(spans, at) or (reading.has_period and neighbours.narrows_period(spans, at))
@@ -146,7 +152,7 @@ def _asks(spans: list[Span], at: int) -> bool:
 def _counts_for_colour(reading: _Reading, clause: _Clause, at: int) -> bool:
     """ "12 shows this season" and "back from 3 weeks in Chile", in a story before the request in which none buys."""
     spans, span = clause.spans, clause.spans[at]
-    is_aside = clause.is_story and clause.is_before
+    is_aside = clause.is_story and clause.is_before and not reading.refers_back
     is_aside &= span.sentence not in reading.selling or bool(having(spans[:at], "narration", "asking"))
     if not is_aside or having(spans, "taken", "supplied", "accepted", "also", "excess", "told", "wish", "not"):
         return False
@@ -162,8 +168,8 @@ def _counts_for_colour(reading: _Reading, clause: _Clause, at: int) -> bool:
 
 def _is_reason(clause: list[Span], at: int, kind: Span) -> bool:
     """What leads up to the request, or follows it with "for" or "as"."""
-    links = having(clause[max(0, at - 6) : at], "for", "as", "about", "with", "and", "to", "kind", "open")[-1:]
-    is_linked = bool(having(links, "for", "as", "about", "open"))
+    links = having(clause[max(0, at - 6) : at], "for", "as", "about", "with", "and", "to", "kind")[-1:]
+    is_linked = bool(having(links, "for", "as", "about"))
     return "later" not in clause[at] and (clause[at].start < kind.start or is_linked)
 
 

@@ -8,6 +8,7 @@ from agent.planner.reading.amounts import Count, Money
 from agent.planner.reading.message import Message
 from agent.planner.reading.scanning import word_tags
 from agent.planner.reading.spans import Span, having, tokenize, unused, use
+from agent.planner.reading.terms import doubt_if_told
 from clerkwell.tasks.questions import Json
 from tools_mcp.lookups.names import Candidate
 
@@ -76,9 +77,10 @@ def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Lin
         if "money" in span and not span.used and (span["money"].basis != "total" or "flat" in span or len(lines) < 2):
             nearby = spans[max(0, at - REACH) : at][::-1], spans[at + 1 : at + REACH]
             before, after = ([each for each in side if each.sentence == span.sentence] for side in nearby)
+            has_unpriced = len(lines) == 1 and not lines[0].price and lines[0].span.sentence != span.sentence
             line = (
                 _priced(message, span, before, after, by_span)
-                or _free(message, span, before, after, is_all and not lines)
+                or _free(message, span, before, after, is_alone=is_all and not lines, has_unpriced=has_unpriced)
                 or _priced_below(span, nearby[0], by_span)
             )
             if line and line.span not in by_span:
@@ -89,16 +91,15 @@ def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Lin
     for line in lines:
         if line.product and line.count and line.count.is_article and _unit_of(message, line.product) in _MEASURES:
             message.doubt("taken_as_one", line.span, unit=line.product.unit)
-    if len(lines) == 1:
-        _recount(message, lines[0], spans)
-    elif is_all and not lines:
-        lines = _counted_apart(message, spans)
-    unpriced = [line for line in lines if not line.price]
-    if len(lines) == len(unpriced) == len(loose := unused(spans, "money")) == 1 and "priced" in loose[0]:
-        unpriced[0].price = use(loose)[0]["money"]
-    if is_all and not lines:
-        lines = _unpriced(message, spans)
+    take_loose_price(message, lines, spans)
     return sorted(lines, key=lambda line: line.span.start)
+
+
+def take_loose_price(message: Message, lines: list[Line], spans: list[Span]) -> None:
+    """With one line and one price, they belong together wherever they stand."""
+    if len(lines) == len(loose := unused(spans, "money")) == 1 and "priced" in loose[0] and not lines[0].price:
+        lines[0].price = use(loose)[0]["money"]
+        doubt_if_told(message, spans, loose[0], "habit", "demanded", "unknown")
 
 
 def _ordered(spans: list[Span]) -> list[Span]:
@@ -111,35 +112,6 @@ def _ordered(spans: list[Span]) -> list[Span]:
     if having(spans, "plus", "also") or not any(span.clause in asking for span in items):
         return items
     return [span for span in items if span.clause in asking or span.clause not in telling]
-
-
-def _counted_apart(message: Message, spans: list[Span]) -> list[Line]:
-    """ "They love the handbook, and bought seven more": the one product, with the one number that stands alone."""
-    products = [span for span in unused(spans, "product") if "unknown" not in span]
-    counts = [span for span in unused(spans, "number", "count") if "passing" not in span and _stands_alone(spans, span)]
-    if len({span["product"].ids for span in products}) != 1 or len(counts) != 1 or having(spans, "vague", "or"):
-        return []
-    product = message.resolve(products[0]["product"], products[0])
-    count = counts[0].tags.get("count") or Count(counts[0]["number"])
-    message.doubt("quantity_apart", use([*counts, *products])[0], name=product.name)
-    _check_unit(message, counts[0], product, count.unit)
-    return [Line(products[0], product, count=count)]
-
-
-def _recount(message: Message, line: Line, spans: list[Span]) -> None:
-    """ "They ordered 50 boxes, but we delivered only 32"."""
-    turns = {span.clause for span in having(spans, "but", "only")}
-    later = [span for span in unused(spans, "number") if span.clause in turns and span.start > line.span.start]
-    if line.product and line.count and len(later) == 1 and _stands_alone(spans, later[0]):
-        line.count = Count(use(later)[0]["number"], line.count.unit)
-        message.doubt("quantity_apart", later[0], name=line.product.name)
-
-
-def _stands_alone(spans: list[Span], count: Span) -> bool:
-    after = spans[spans.index(count) + 1 :][:1]
-    return not having(after, "unknown", "noun", "trade") and not (
-        "count" in count and count["count"].unit in ("week", "year")
-    )
 
 
 def _priced_below(price: Span, before: list[Span], lines: dict[Span, Line]) -> Line | None:
@@ -164,7 +136,7 @@ def _item(message: Message, span: Span) -> Line:
     if factor := _FACTORS.get((count.unit, own)):
         converted = count.quantity * factor[0] / factor[1]
         count = Count(Decimal(f"{converted.normalize():f}"), own) if converted == round(converted, 4) else count
-    _check_unit(message, span, product, count.unit)
+    check_unit(message, span, product, count.unit)
     return Line(span, product, count=count)
 
 
@@ -184,7 +156,7 @@ def _unit_of(message: Message, product: Candidate) -> str | None:
     return next(filter(None, units), product.unit and product.unit.lower())
 
 
-def _check_unit(message: Message, span: Span, product: Candidate, unit: str | None) -> None:
+def check_unit(message: Message, span: Span, product: Candidate, unit: str | None) -> None:
     """Hours are not days, and nothing here says how many of one make the other."""
     own = _unit_of(message, product)
     if unit in (None, own) or own is None or (unit == "piece" and own not in _MEASURES):
@@ -203,16 +175,19 @@ def _priced(
     message: Message, price: Span, before: list[Span], after: list[Span], lines: dict[Span, Line]
 ) -> Line | None:
     """The product that a price stands beside, as a line with that price."""
-    ahead = next_word(after, "filler", "net", "gross")
+    ahead = next_word(after, "filler", "net", "gross", "per")
     for owner in (next_word(before, *BESIDE, "account", "kind", "reduction", "full", "unit"), ahead):
         if owner is None or (line := lines.get(owner)) is None:
             if owner is None or owner.used or "product" not in owner or _is_described(owner, before + after):
                 continue
-            line = Line(use([owner])[0], message.resolve(owner["product"], owner))
+            product = message.resolve(owner["product"], use([owner])[0])
+            if counted := next((each for each in lines.values() if each.product == product and not each.price), None):
+                message.doubt("may_not_hold", owner, price)
+            line = counted or Line(owner, product)
         if line.price is None:
             line.price = use([price])[0]["money"]
             if line.product and line.price:
-                _check_unit(message, price, line.product, line.price.unit)
+                check_unit(message, price, line.product, line.price.unit)
                 if not line.count and line.price.basis != "total":
                     _check_single(message, line, line.product, line.price)
             return line
@@ -239,7 +214,7 @@ def _describes(span: Span) -> bool:
     return span.has(*_DESCRIBING) and "adjective" not in span
 
 
-def _description(spans: list[Span]) -> list[Span]:
+def description(spans: list[Span]) -> list[Span]:
     """The words at the head of the spans that describe something, with the small words between them."""
     run: list[Span] = []
     for span in spans:
@@ -251,28 +226,30 @@ def _description(spans: list[Span]) -> list[Span]:
     return run if any(map(_describes, run)) else []
 
 
-def _free(message: Message, price: Span, before: list[Span], after: list[Span], is_alone: bool) -> Line | None:
+def _free(
+    message: Message, price: Span, before: list[Span], after: list[Span], *, is_alone: bool, has_unpriced: bool
+) -> Line | None:
     """A line of the words before a price, or of those after "500 for"."""
     skipped = (*BESIDE, "account", "kind", "number", "count", "one", "wish", "done", "past", "flat", "be")
     start = next((at for at, span in enumerate(before) if _describes(span) or not span.has(*skipped)), len(before))
     lead = next(
         (at for at, span in enumerate(after) if span.has(*_DESCRIBING) or not span.has("filler", "one", "net")), 0
     )
-    behind, ahead = _description(before[start:]), _description(after[lead:])
+    behind, ahead = description(before[start:]), description(after[lead:])
     is_ahead = ahead and (not behind or (start > 0 and having(after[:lead], "for")))
     run = ahead if is_ahead else behind[::-1]
-    if not run:
+    if not run or (price["money"].unit and has_unpriced and not having(before[:REACH], "number", "count")):
         return None
     outside = before if is_ahead else before[start + len(run) :]
     counts = (
         []
         if is_ahead
-        else unused([*before[:start], *_leading(outside, "of", "times", "number", "count")], "number", "count")
+        else unused([*before[:start], *leading(outside, "of", "times", "number", "count")], "number", "count")
     )
-    line = Line(run[0], description=_words(message, run), price=price["money"])
+    line = Line(run[0], description=wording(message, run), price=price["money"])
     if len(counts) == 1:
         line.count = use(counts)[0].tags.get("count") or Count(counts[0]["number"])
-    opener = next_word(outside, "the", "one", "number", "count", "of", "times", "for", "filler", "colon")
+    opener = next_word(outside, "the", "one", "number", "count", "of", "times", "for", "filler", "colon", "flat")
     is_listed = opener is None or opener.has("and", "plus", "newline", "kind", "account", "with")
     is_listed |= opener is not None and opener.has("comma", "pause") and ("flat" in price or line.count is not None)
     clause = [span for span in before if span.clause == run[0].clause]
@@ -285,26 +262,13 @@ def _free(message: Message, price: Span, before: list[Span], after: list[Span], 
     return line
 
 
-def _leading(spans: list[Span], *tags: str) -> list[Span]:
+def leading(spans: list[Span], *tags: str) -> list[Span]:
     return spans[: next((at for at, span in enumerate(spans) if not span.has(*tags)), len(spans))]
 
 
-def _words(message: Message, run: list[Span]) -> str:
+def wording(message: Message, run: list[Span]) -> str:
     words = run[0]["quoted"] if len(run) == 1 and "quoted" in run[0] else message.quote(run)
     return str(words[0].upper() + words[1:])
-
-
-def _unpriced(message: Message, spans: list[Span]) -> list[Line]:
-    """ "2 backup servers": nothing on file, so drafting will ask for its price."""
-    for at, span in enumerate(spans):
-        if span.has("number", "count") and not span.used and "passing" not in span:
-            ahead = spans[at + 1 : at + REACH]
-            if run := _description(ahead[len(_leading(ahead, "of", "times")) :]):
-                if having(use([span, *run]), "product"):
-                    message.doubt("free_line", span, *run)
-                count = span.tags.get("count") or Count(span["number"])
-                return [Line(span, description=_words(message, run), count=count)]
-    return []
 
 
 def _unit_price(message: Message, line: Line, price: Money, quantity: Decimal) -> Decimal:

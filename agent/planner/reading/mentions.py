@@ -14,7 +14,7 @@ from agent.planner.reading.language import UMLAUTS, Language
 from agent.planner.reading.scanning import compound_parts
 from agent.planner.reading.spans import Span, Tags, having, joined, tag_set, tokenize
 from agent.planner.situation import Situation
-from clerkwell.billing.names import LEGAL_FORMS, fold
+from clerkwell.billing.names import LEGAL_FORMS, ROOT, fold
 from tools_mcp.lookups.names import Candidate, Candidates, find_candidates
 
 _LONGEST_PHRASE = 3
@@ -131,6 +131,9 @@ def _hits(
             for form in language.singulars(word) if candidate.kind == "product" else {word}:
                 holders[form].append((index, word))
     forms = [form for form in holders if len(form) > 3]
+    stems: dict[str, list[tuple[int, str]]] = defaultdict(list)
+    for form in (form for form in forms if len(form) > ROOT):
+        stems[form[:ROOT]] += (each for each in holders[form] if found[each[0]].kind == "product")
     hits: dict[int, dict[int, _Hit]] = defaultdict(dict)
     for at, token in enumerate(tokens):
         if "unknown" in token and "everyday" not in token and len(token.key) > 3:
@@ -138,6 +141,8 @@ def _hits(
             for form, _, _ in process.extract(token.key, forms, scorer=OSA.distance, score_cutoff=slips):
                 for index, word in holders[form]:
                     hits[index][at] = word, False
+            for index, word in stems.get(token.key[:ROOT], ()):  # "Relabelled" for "relabelling".
+                hits[index][at] = word, False
         # An added "s" makes another name, except in "Müllers Rechnung" and "both Novas".
         is_owner = language.compounds and having(tokens[at + 1 : at + 3], *_OWNED)
         owns = token.key.endswith("s") and bool(is_owner or having(tokens[at - 1 : at], "both"))
@@ -165,7 +170,8 @@ def _runs(tokens: list[Span], candidate: Candidate, hits: dict[int, _Hit]) -> It
             return is_free(before) and is_free(at) and "unit" not in tokens[before] and hits[before] != hits[at]
         if at - before == 2 and tokens[before + 1].has("comma", "dash") and tokens[at].key in LEGAL_FORMS:
             return True
-        in_order = (hits[before][0], hits[at][0]) in pairs
+        pair = hits[before][0], hits[at][0]
+        in_order = pair in pairs or (candidate.kind == "product" and pair[::-1] in pairs and "and" not in pair)
         return at - before == 1 and (in_order or (is_free(before) and is_free(at) and hits[before] != hits[at]))
 
     groups: list[list[int]] = []

@@ -1,11 +1,12 @@
 """Turns one job's spans into the fields of a typed request."""
 
 from collections.abc import Callable
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from agent.planner.reading.amounts import Money
 from agent.planner.reading.credits import check_whole, read_credit
 from agent.planner.reading.discounts import read_discounts
+from agent.planner.reading.guesses import guess_lines, recount
 from agent.planner.reading.jobs import Job
 from agent.planner.reading.kinds import pieces
 from agent.planner.reading.lines import Line, read_lines
@@ -17,6 +18,7 @@ from agent.planner.reading.selection import read_period, read_selection
 from agent.planner.reading.spans import having, unused, use
 from agent.planner.reading.terms import read_terms
 from clerkwell.billing.fields import Kind
+from clerkwell.billing.periods import Period
 from clerkwell.tasks.questions import Json
 from clerkwell.tasks.request import EVERY_ACCOUNT
 from tools_mcp.lookups.books import get_prices
@@ -102,13 +104,17 @@ class Order:
         if is_quoted or (follows_quote and not self.job.tags & {"period", "item", "money", "product", "document"}):
             self._from_quote()
             return
-        if use(having(spans, "replace")):
+        naming = {span.clause for span in having(spans, "kind", "document", "about", "them", "wish")}
+        if use(span for span in having(spans, "replace") if span.clause in naming):
             use(having(spans, "alter"))
             self._refer("replaces", "invoice")
         period = read_period(message, spans)
         days = unused(spans, "day")
         if not period and len(days) == 1 and "charges" in self.job.tags and not self.job.tags & {"item", "money", "to"}:
             period = use(days)[0]["day"]
+        elif not period and len(days) == 2 and not self.job.tags & {"item", "money"}:
+            period = Period.covering(span["day"] for span in use(days))
+            message.doubt("story_period", *days)
         has_charges = bool(period or self.fields.get("replaces") or (self.earlier or {}).get("period"))
         lines = self._sale(has_charges=has_charges)
         if period and lines and not self.job.tags & {"plus", "also"} and not self._lists_both():
@@ -146,6 +152,9 @@ class Order:
 
     def _quote(self) -> None:
         use(having(self.spans, "asking"))  # "What would ten cost?" is what a quote answers.
+        for first, span, link, item in zip(*(self.spans[at:] for at in range(4)), strict=False):
+            if first.has("one", "the") and "price_word" in span and link.has("for", "of", "on") and "item" in item:
+                span.used = True  # "A price for ten" asks for no special one.
         self._need_content("item", self._sale(has_charges=False))
 
     def _from_quote(self) -> None:
@@ -171,7 +180,12 @@ class Order:
 
     def _sale(self, *, has_charges: bool) -> list[Line]:
         message, spans = self.message, self.spans
-        lines = read_lines(message, spans, is_all=not has_charges and self.earlier is None)
+        is_all = not has_charges and self.earlier is None
+        lines = read_lines(message, spans, is_all=is_all)
+        if len(lines) == 1:
+            recount(message, lines[0], spans)
+        elif is_all and not lines:
+            lines = guess_lines(message, spans)
         self.fields |= read_discounts(message, spans, lines, has_charges=has_charges)
         if lines and having(spans, "list_price"):
             self._at_list_price(lines)
@@ -240,7 +254,8 @@ class Order:
 
     def _reminder(self) -> None:
         spans = self.spans
-        use(having(spans, "about", "told", "past", "done", "unpaid", "payment"))
+        told = having(spans, "about", "told", "past", "done", "unpaid", "payment")
+        use(span for span in told if span.tags.get("told") != "credit_note")
         # "Due since August" tells why, and names no invoice.
         overdue = {span.clause for span in having(spans, "due", "since")} - {
             span.clause for span in having(spans, "kind")
@@ -251,19 +266,22 @@ class Order:
             if span.clause in overdue and "about" not in self.job.tags
         )
         use(having(spans, "due") if having(spans, "past", "unpaid") else [])
-        if self.job.tags.isdisjoint(("about", "told", "unpaid", "payment", "due", "document", "charges")):
-            for piece in (each for each in pieces(spans) if having(each, "kind")):
-                start = having(piece, "kind")[0].start
-                if matter := [
-                    span for span in having(piece, *THINGS, "unknown") if span.start > start and "filler" not in span
-                ]:
-                    self.message.doubt("not_about_payment", *matter)
+        self._check_subject()
         if named := numbers(spans, "invoice"):
             self.fields["invoices"] = named
             use(having(spans, "period"))
         elif any("passing" not in span for span in unused(spans, "period", "day")) and "account" in self.fields:
             number = find_document(self.message, spans, "invoice", self.fields["account"])
             self.fields["invoices"] = [number] if number else []
+
+    def _check_subject(self) -> None:
+        """ "Remind them of the meeting" is about no payment."""
+        if self.job.tags & {"about", "told", "unpaid", "payment", "due", "document", "charges"}:
+            return
+        for piece in pieces(self.spans):
+            after = dropwhile(lambda span: "kind" not in span, piece)
+            if subject := [span for span in having(after, *THINGS, "unknown") if "filler" not in span]:
+                self.message.doubt("not_about_payment", *subject)
 
     def _refer(self, field: str, kind: Kind) -> None:
         if number := find_document(self.message, self.spans, kind, self.fields.get("account")):

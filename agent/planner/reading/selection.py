@@ -103,6 +103,8 @@ def read_selection(message: Message, spans: list[Span]) -> Json:
         last = last if products else None
     if chosen["exclude"]:
         use(rest)
+        about = {span.clause for span in having(spans, "product")} - {span.clause for span in having(spans, "kind")}
+        use(span for span in having(spans, "told", "separate", "disputed", "fault") if span.clause in about)
     if chosen["exclude"] or chosen["only"]:
         use(having(spans, "rest_later"))
     if chosen["only"]:

@@ -1,7 +1,8 @@
 """A document's dates, terms of payment, reference, language and note."""
 
+import re
 from collections.abc import Iterator
-from itertools import pairwise
+from itertools import islice, pairwise
 
 from agent.planner.reading.dates import Calendar, days_of
 from agent.planner.reading.kinds import pieces
@@ -17,14 +18,18 @@ _TERMS: dict[Kind, tuple[str, ...]] = {
     "statement": (),
     "reminder": ("due_date", "payment_days"),
 }
+_CODE = re.compile(r"\b(?:[A-Z]{1,6}[-/]?|\d{2,6}[-/])[A-Z\d/-]{0,20}\d{3}\b")
+_MOST_CODES = 10
 
 
 def read_terms(message: Message, spans: list[Span], kind: Kind) -> Json:
     if kind in ("invoice", "quote"):
         _join_roles(message, spans)
+        _join_reference(message, spans)
     fields: Json = {}
     for tag in (*_TERMS[kind], "written_in", "note"):
         if stated := use(having(spans, tag)):
+            doubt_if_told(message, spans, stated[0], "habit")
             fields["language" if tag == "written_in" else tag] = stated[0][tag]
             if any(span[tag] != stated[0][tag] for span in stated):
                 message.problem("contradiction", *stated)
@@ -41,6 +46,14 @@ def read_terms(message: Message, spans: list[Span], kind: Kind) -> Json:
     return fields
 
 
+def doubt_if_told(message: Message, spans: list[Span], value: Span, *tags: str) -> None:
+    """ "They used to get it in Italian" and "they asked for 10 %" may not hold for this document."""
+    clause = [span for span in spans if span.clause == value.clause]
+    is_past = any("passing" in span for span in having(clause, "period")) and having(clause, "past")
+    if not having(clause, "kind") and (is_past or having(clause, *tags)):
+        message.doubt("may_not_hold", value)
+
+
 def _use_reason(spans: list[Span], language: str) -> None:
     """ "In English, as their accountant has no French": which other language someone lacks only says why."""
     for before, span in _pairs(spans):
@@ -52,6 +65,22 @@ def _use_reason(spans: list[Span], language: str) -> None:
 
 def _pairs(spans: list[Span]) -> Iterator[tuple[Span, Span]]:
     return pairwise(span for span in spans if span.has("not", "language") or not span.has("filler", "everyday"))
+
+
+def _join_reference(message: Message, spans: list[Span]) -> None:
+    """ "They need their PO on it. It is TV-9921": the word, and the one code that stands apart from it."""
+    if not unused(spans, "reference") or having(spans, "buyer_reference"):
+        return
+    codes = [
+        (found[0], inside)
+        for found in islice(_CODE.finditer(message.text), _MOST_CODES)
+        if (inside := [span for span in spans if found.start() <= span.start < found.end()])
+        and not any(span.used or span.has("document", "period", "day") for span in inside)
+    ]
+    if len(codes) == 1:
+        code, inside = codes[0]
+        use(inside)[0].tags = {"buyer_reference": code}
+        message.doubt("two_values", *inside)
 
 
 def _join_roles(message: Message, spans: list[Span]) -> None:

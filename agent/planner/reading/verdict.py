@@ -82,6 +82,8 @@ def _likely_kind(message: Message) -> Kind:
         "passing" not in span for span in having(spans, "period", "item", "money")
     )
     kind: Kind = "reminder" if having(spans, "unpaid") else "credit_note" if having(spans, "excess") else "invoice"
+    if having(spans, "price_word") and having(spans, "item") and not having(spans, "money"):
+        kind = "quote"
     if having(spans, "replace") and numbered:
         return "invoice"
     is_implied = numbered == {"quote"} or (kind != "invoice" and having(spans, "account", "document"))
