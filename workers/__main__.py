@@ -17,6 +17,7 @@ from workers.sweeper import start_sweeper
 
 
 def run_documents(processes: int) -> None:
+    gc.disable()  # Importing makes no garbage, and looking for some takes a fifth of the time.
     from agent.planner.reading.language import languages
     from workers.runner import run_job
     from workers.toolbox import toolbox
@@ -25,6 +26,7 @@ def run_documents(processes: int) -> None:
     languages()  # Loaded once, for all of the pool.
     worker_process_init.connect(lambda **_: toolbox().warm_up(), weak=False)
     gc.freeze()  # Keeps the imported code's pages shared between the pool's processes, and out of every collection.
+    gc.enable()
     # Prefork is the only pool that enforces time limits.
     _work("documents", "--queues=documents,bulk", "--pool=prefork", f"--concurrency={processes}")
 

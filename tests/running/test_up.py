@@ -28,15 +28,24 @@ def test_the_demo_writes_a_signed_invoice_and_leaves_the_real_settings_alone(own
     assert [each.name for each in own_home.iterdir()] == ["out"]
 
 
-def test_a_pause_survives_a_full_restart_and_no_process_is_left_behind(own_home):
+def test_a_pause_survives_dying_children_and_a_full_restart_and_no_process_is_left_behind(own_home):
     token = furnish(own_home)
     assert processes_of(own_home) == []
     up = Service(own_home, "up", "--workers", 1, port=free_port())
     sales = Client(up.url, token)
+
+    def ready():
+        with suppress(httpx.TransportError):
+            return HTTP.get(f"{up.url}/readyz").is_success
+
     with up:
-        assert HTTP.get(f"{up.url}/readyz").status_code == 200
-        paused = sales.send(seats(2, "quay"))
         assert "is up already" in run(own_home, "up", "--port", free_port(), check=False).stderr
+        children = up.process.children()
+        assert len(children) == 5  # Postgres, Valkey, the front door, and a worker each for documents and webhooks.
+        for child in children:
+            child.kill()
+        eventually(ready, 90)
+        paused = sales.send(seats(2, "quay"))
         everything = up.descendants()
         up.process.send_signal(signal.SIGINT)
         assert up.process.wait(60) == 0
@@ -49,24 +58,6 @@ def test_a_pause_survives_a_full_restart_and_no_process_is_left_behind(own_home)
         up.process.kill()
         eventually(lambda: all(map(is_gone, everything)))
     assert "Traceback" not in up.log
-
-
-def test_every_child_that_dies_is_started_again(own_home):
-    token = furnish(own_home)
-    with Service(own_home, "up", "--workers", 1, port=free_port()) as up:
-        sales = Client(up.url, token)
-        assert sales.send(seats(1)).state == "completed"
-
-        for child in up.process.children():
-            child.kill()
-
-        def ready():
-            with suppress(httpx.TransportError):
-                return HTTP.get(f"{up.url}/readyz").is_success
-
-        eventually(ready, 90)
-        assert sales.send(seats(2)).summary["number"].endswith("0002")
-    assert processes_of(own_home) == []
 
 
 def test_a_port_in_use_is_named(own_home, up):
