@@ -1,5 +1,7 @@
 """What a credit note gives back: some lines, an amount, or the whole invoice."""
 
+from itertools import pairwise
+
 from agent.planner.reading.amounts import Count
 from agent.planner.reading.guesses import counted_apart, recount
 from agent.planner.reading.lines import Line, read_lines
@@ -73,6 +75,7 @@ def check_whole(message: Message, spans: list[Span]) -> None:
     """With no lines, the whole invoice is credited. Any hint of a part is enough to ask."""
     whole = having(spans, "full") + use(span for span in having(spans, "percent") if span["percent"] == 100)
     is_part = use(having(spans, "partial")) or unused(spans, "percent", "reduction", "half")
+    is_part = is_part or [span for span, after in pairwise(spans) if "slight" in span and "kind" in after]
     if is_part or having(spans, "rest_stands") or (not whole and having(spans, "excess")):
         message.lack("lines", "money")
     elif having(spans, "excess") or (not whole and having(spans, "unknown", "noun", "trade", "one_of", "only")):

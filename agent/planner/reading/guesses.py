@@ -1,7 +1,17 @@
-"""Likely lines for a text in which none stands plainly. Drafting or the sender is always asked about them."""
+"""Likely lines for a text in which none stands plainly. Unless one is beyond doubt, the sender is asked."""
 
 from agent.planner.reading.amounts import Count
-from agent.planner.reading.lines import REACH, Line, check_unit, description, leading, take_loose_price, wording
+from agent.planner.reading.lines import (
+    REACH,
+    Line,
+    check_unit,
+    description,
+    leading,
+    take_loose_price,
+    unit_of,
+    wording,
+)
+from agent.planner.reading.mentions import Fit
 from agent.planner.reading.message import Message
 from agent.planner.reading.spans import Span, having, unused, use
 
@@ -9,8 +19,6 @@ _MOST_WORDS = 200
 
 
 def guess_lines(message: Message, spans: list[Span]) -> list[Line]:
-    if len(spans) > _MOST_WORDS:
-        return []
     return counted_apart(message, spans) or _unpriced(message, spans) or _priced_apart(message, spans)
 
 
@@ -22,7 +30,11 @@ def counted_apart(message: Message, spans: list[Span]) -> list[Line]:
         for span in unused(spans, "product", "maybe_product")
         if "unknown" in span
     }
-    if len({mention.ids for mention in products.values()}) != 1 or having(spans, "vague", "or"):
+    if (
+        len({mention.ids for mention in products.values()}) != 1
+        or having(spans, "vague", "or")
+        or len(spans) > _MOST_WORDS
+    ):
         return []
     named, mention = next(iter(products.items()))
     counts = [span for span in unused(spans, "number", "count") if _is_bare(spans, span)]
@@ -32,7 +44,12 @@ def counted_apart(message: Message, spans: list[Span]) -> list[Line]:
         return []
     product = message.resolve(mention, named)
     count = counts[0].tags.get("count") or Count(counts[0]["number"])
-    message.doubt("quantity_apart", use([*counts, *products])[0], name=product.name)
+    # "Mowing for Acme, 26 visits" is plain, as the unit is the product's own and nothing else is counted.
+    is_plain = count.unit == unit_of(message, product) and mention.fit == Fit.WHOLE and "passing" not in counts[0]
+    is_plain &= counts[0].sentence == named.sentence and len(having(spans, "number", "count", "headcount")) == 1
+    if not is_plain or count.unit in (None, "month") or counts[0].start < named.start:
+        message.doubt("quantity_apart", counts[0], name=product.name)
+    use([*counts, *products])
     check_unit(message, counts[0], product, count.unit)
     lines = [Line(named, product, count=count)]
     take_loose_price(message, lines, spans)
@@ -74,8 +91,8 @@ def _unpriced(message: Message, spans: list[Span]) -> list[Line]:
 
 def _priced_apart(message: Message, spans: list[Span]) -> list[Line]:
     """ "We repainted their sign. Our fee is 275 €": the one amount, for the longest description."""
-    amounts = unused(spans, "money")
-    run = max((description(spans[at : at + REACH]) for at in range(len(spans))), key=len, default=[])
+    amounts = unused(spans, "money") if len(spans) <= _MOST_WORDS else []
+    run = max((description(spans[at : at + REACH]) for at in range(len(spans[:_MOST_WORDS]))), key=len, default=[])
     if len(amounts) != 1 or amounts[0]["money"].unit or not run or having(spans, "product"):
         return []
     message.doubt("free_line", *use(run))

@@ -149,7 +149,9 @@ def _opens(job: Job, piece: list[Span]) -> bool:
     if not (job.kind and kinds) or having(piece, "not", "done"):
         return False
     periods = {span["period"] for span in having(piece, "period")}
-    is_another = having(piece, "separate", "bullet") or (having(piece[:2], "and") and having(piece, "one"))
+    is_another = having(piece, "separate", "bullet") or (
+        having(piece[:2], "and") and having(piece, "one") and not having(piece, "as")
+    )
     return bool(
         (periods and job.periods and not periods & job.periods)
         or (is_another and having(piece, *CONTENT) and job.tags.intersection(CONTENT))

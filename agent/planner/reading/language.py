@@ -21,7 +21,7 @@ _COMMON = "common"
 _DECLINED = tag_set(
     "noun trade unit charges discount country language unpaid adjective full order narration vague crowd"
 )
-_CONJUGATED = tag_set("filler risk touchy favour taken demanded wish accepted disputed alter elsewhere omit")
+_CONJUGATED = tag_set("filler risk touchy favour taken demanded wondering wish accepted disputed alter elsewhere omit")
 _KEYWORDS = {"kind", "billed", "month", "discount", "draft", "please", "language", "period_word", "due"}
 
 

@@ -19,7 +19,7 @@ _HARMLESS = tag_set("""
     flat only including away nothing_else no_discount list_price supplied accepted convert unpaid latest adjective
     crowd event noun unit in_language language_word language_code quarter_sign year_word note_word quantity_word
     roughly to maybe_account maybe_product numbered_account numbered_product for_all listed dated written how_many
-    another make_that during open_ended title week_sign nowadays everyday taken received sender awaiting habit demanded
+    another make_that during open_ended title week_sign nowadays everyday taken received sender awaiting habit demanded wondering slight
 """)
 # These bear where a document is spoken of, and not in small talk.
 _NEARBY = tag_set("""
@@ -127,6 +127,9 @@ def _bears(reading: _Reading, clause: _Clause, at: int) -> bool:
         return not _counts_for_colour(reading, clause, at)
     if is_reason:
         return False
+    if "told" in span and any(each.used for each in having(spans, "item", "money")):
+        # "They would also like 9 grinders quoted" asks for another document.
+        return not having(spans, "past") or all(kind["kind"] != span["told"] for kind in reading.kinds)
     if clause.is_story:
         is_news = bool(reading.kinds) and not clause.is_before and neighbours.is_strange_news(spans, at)
         return is_news or neighbours.changes_customer(spans, at) or neighbours.qualifies_item(spans, at)

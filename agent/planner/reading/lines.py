@@ -38,6 +38,7 @@ _FACTORS: dict[tuple[str | None, str | None], tuple[int, int]] = {
     ("tonne", "kg"): (1000, 1),
     ("kg", "tonne"): (1, 1000),
     ("year", "month"): (12, 1),
+    ("pair", "piece"): (2, 1),
 }
 REACH = 12
 _LOWEST_LIKELY_PRICE = 20
@@ -89,7 +90,7 @@ def read_lines(message: Message, spans: list[Span], *, is_all: bool) -> list[Lin
     if len(named := [line.product.id for line in lines if line.product and not line.price]) > len(set(named)):
         message.doubt("twice", *(line.span for line in lines))
     for line in lines:
-        if line.product and line.count and line.count.is_article and _unit_of(message, line.product) in _MEASURES:
+        if line.product and line.count and line.count.is_article and unit_of(message, line.product) in _MEASURES:
             message.doubt("taken_as_one", line.span, unit=line.product.unit)
     take_loose_price(message, lines, spans)
     return sorted(lines, key=lambda line: line.span.start)
@@ -108,6 +109,7 @@ def _ordered(spans: list[Span]) -> list[Span]:
         {span.clause for span in having(spans, *tags)}
         for tags in (("kind", "wish", "excess"), ("narration", "account", "past", "done", "told"), ("kind",))
     )
+    telling -= {span.clause for span in having(spans, "colon")} - {span.clause for span in having(spans, "past")}
     items = [span for span in unused(spans, "item") if "passing" not in span or span.clause in hinted]
     if having(spans, "plus", "also") or not any(span.clause in asking for span in items):
         return items
@@ -132,7 +134,7 @@ def _item(message: Message, span: Span) -> Line:
     packs = [Decimal(re.sub(r"\D", "", each)) for each in re.findall(r"\((\d[\d.,]*\d)[^)]*\)", product.name)]
     if not count.unit and any(count.quantity >= size for size in packs):
         message.doubt("other_unit", span, name=product.name, unit=product.unit)  # "2,000 cups" of "Cups (1,000)"
-    own = _unit_of(message, product)
+    own = unit_of(message, product)
     if factor := _FACTORS.get((count.unit, own)):
         converted = count.quantity * factor[0] / factor[1]
         count = Count(Decimal(f"{converted.normalize():f}"), own) if converted == round(converted, 4) else count
@@ -145,20 +147,22 @@ def _add_duration(message: Message, line: Line, after: list[Span]) -> None:
     duration = next_word(after, "for", "with")
     if not (duration and "count" in duration and line.product and line.count) or line.count.unit not in (None, "piece"):
         return
-    if duration["count"].unit not in (None, "piece") and duration["count"].unit == _unit_of(message, line.product):
+    if duration["count"].unit not in (None, "piece") and duration["count"].unit == unit_of(message, line.product):
         if line.count.quantity != 1:
             message.doubt("two_values", line.span, duration)
         line.count = Count(line.count.quantity * use([duration])[0]["count"].quantity, duration["count"].unit)
 
 
-def _unit_of(message: Message, product: Candidate) -> str | None:
-    units = (word_tags(token, message.language).get("unit") for token in tokenize(product.unit or ""))
+def unit_of(message: Message, product: Candidate) -> str | None:
+    tokens = tokenize(product.unit or "")
+    whole = message.language.phrases.get(tuple(token.key for token in tokens), {})
+    units = (tags.get("unit") for tags in (whole, *(word_tags(token, message.language) for token in tokens)))
     return next(filter(None, units), product.unit and product.unit.lower())
 
 
 def check_unit(message: Message, span: Span, product: Candidate, unit: str | None) -> None:
     """Hours are not days, and nothing here says how many of one make the other."""
-    own = _unit_of(message, product)
+    own = unit_of(message, product)
     if unit in (None, own) or own is None or (unit == "piece" and own not in _MEASURES):
         return
     if {unit, own} <= _MEASURES:
@@ -196,7 +200,7 @@ def _priced(
 
 def _check_single(message: Message, line: Line, product: Candidate, price: Money) -> None:
     """A price without a quantity is plain for travel costs, but not for what has a price of its own."""
-    if price.unit or (price.basis and _unit_of(message, product) in _MEASURES):
+    if price.unit or (price.basis and unit_of(message, product) in _MEASURES):
         message.lack(f"quantity_{product.id}", "number", (line.span.start, line.span.start), name=product.name)
     elif product.price is not None:
         message.doubt("taken_as_one", line.span, unit=product.unit or product.name)

@@ -140,7 +140,10 @@ class Order:
         days = [span for span in unused(self.spans, "count") if span["count"].unit == "day" and "passing" not in span]
         is_open = self.job.tags.isdisjoint(("due", "payment", "payment_days", "due_date", "product"))
         if len(days) == 1 and is_open and days[0]["count"].quantity in _USUAL_TERMS:
-            days[0].tags = {"payment_days": int(days[0]["count"].quantity), "unsure": True}
+            # "Instead of 30 days they get 90."
+            others = [span for span in unused(self.spans, "number") if span["number"] in _USUAL_TERMS]
+            meant = others[0] if others and "instead_of" in self.job.tags else days[0]
+            meant.tags = {"payment_days": int(meant.tags.get("number") or meant["count"].quantity), "unsure": True}
 
     def _lists_both(self) -> bool:
         """ "The September charges and 2 gateways"."""
@@ -186,11 +189,24 @@ class Order:
             recount(message, lines[0], spans)
         elif is_all and not lines:
             lines = guess_lines(message, spans)
+        self._check_wanted(lines)
         self.fields |= read_discounts(message, spans, lines, has_charges=has_charges)
         if lines and having(spans, "list_price"):
             self._at_list_price(lines)
         self._state(lines)
         return lines
+
+    def _check_wanted(self, lines: list[Line]) -> None:
+        """What a customer only thinks about is not sold, and what they have bought needs no quote."""
+        asking = {span.clause for span in having(self.spans, "kind")}
+        first = min(asking, default=0)
+        unsure = {span.clause for span in having(self.spans, "wondering") if self.kind == "invoice"}
+        for before, span in pairwise(self.spans):
+            is_theirs = "auxiliary" in before or (self.kind == "quote" and "taken" in before and "past" in before)
+            if "item" in span and is_theirs and span.clause > first and self.job.tags & {"also"}:
+                unsure.add(span.clause)
+        if doubtful := [line.span for line in lines if line.span.clause in unsure - asking]:
+            self.message.doubt("may_not_hold", *doubtful)
 
     def _at_list_price(self, lines: list[Line]) -> None:
         """Left unsaid, an account's own price would come first."""
@@ -224,6 +240,7 @@ class Order:
 
     def _need_content(self, tag: str, lines: list[Line]) -> None:
         """Ask for the quantity of each product that has none or, when there is nothing at all, what to bill."""
+        self._use_repetitions(lines)
         vague = unused(self.spans, "vague")
         words = [span for span in self.spans if not span.has("the", "adjective")]
         listed = {span for before, span in pairwise(words) if before.has("and", "with", "plus", "vague", "kind", "for")}
@@ -238,6 +255,16 @@ class Order:
             self.message.lack(f"quantity_{product.id}", "number", (start, span.start), name=product.name)
         if not lines and not bare:
             self.message.lack("period" if tag == "period" else "lines", tag)
+
+    def _use_repetitions(self, lines: list[Line]) -> None:
+        """ "We laid 85 m² of turf. Bill the turf"."""
+        sold = {line.product.id for line in lines if line.product}
+        units = {line.count.unit for line in lines if line.count}
+        for link, before, span in zip(self.spans, self.spans[1:], self.spans[2:], strict=False):
+            is_sold = span["product"].ids <= sold if "product" in span else span.tags.get("unit", "") in units
+            is_same = is_sold and "the" in before and not link.has("and", "plus", "with")
+            if is_same and len(lines) == 1 and self.job.tags.isdisjoint(("not", "without", "omit")):
+                span.used = True
 
     def _credit_note(self) -> None:
         if self.earlier is None or having(self.spans, "document"):

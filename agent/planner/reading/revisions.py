@@ -84,12 +84,14 @@ def drop_contrasts(spans: list[Span]) -> list[Span]:
     for at, marker in enumerate(spans):
         if "instead_of" in marker or ("not" in marker and spans[at - 1].has(*_BEFORE_CONTRAST)):
             ahead = enumerate(spans[at + 1 : at + 5], at + 1)
-            end = next((index for index, span in ahead if not span.has("filler", "one")), None)
+            end = next((index for index, span in ahead if not span.has("filler", "one", "adjective")), None)
             if end is not None and spans[end].has(*_CONTRASTED, "language", "list_price", "number"):
                 denied[at] = end
     if not denied:
         return spans
-    affirmed = [span for at, span in enumerate(spans) if at not in denied.values() and span.has(*_CONTRASTED)][:50]
+    affirmed = [span for at, span in enumerate(spans) if at not in denied.values() and span.has(*_CONTRASTED, "item")][
+        :50
+    ]
     dropped = {
         index
         for at, end in denied.items()
@@ -103,7 +105,7 @@ def _has_rival(marker: Span, denied: Span, after: list[Span], affirmed: list[Spa
     # "Not Acme's usual price" and "do not invoice September" deny more than the one word.
     is_whole = all(span.has("stop", "comma", "newline", "close", "pause", "please") for span in after)
     if "number" in denied:
-        return "instead_of" in marker and bool(having(affirmed, "money")) and is_whole
+        return "instead_of" in marker and bool(having(affirmed, "money", "item")) and is_whole
     if "list_price" in denied:
         return bool(having(affirmed, "money"))
     sort = next((tag for tag in _CONTRASTED if tag in denied), "written_in")

@@ -80,7 +80,9 @@ def _join_reference(message: Message, spans: list[Span]) -> None:
     if len(codes) == 1:
         code, inside = codes[0]
         use(inside)[0].tags = {"buyer_reference": code}
-        message.doubt("two_values", *inside)
+        before = [span for span in spans if span.clause == inside[0].clause and span.start < inside[0].start]
+        if not (having(before, "reference") and having(before[-1:], "is")):
+            message.doubt("two_values", *inside)
 
 
 def _join_roles(message: Message, spans: list[Span]) -> None:
