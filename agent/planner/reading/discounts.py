@@ -28,7 +28,7 @@ def read_discounts(message: Message, spans: list[Span], lines: list[Line], *, ha
         if span not in stated or ("percent" in span and not words and span.clause in about_other_things):
             continue
         discount = use([span])[0].tags.get("reduction") or Discount(span["percent"], None, False, None)
-        doubt_if_told(message, spans, span, "habit", "demanded")
+        doubt_if_told(message, spans[max(0, at - REACH) : at + REACH], span, "habit", "demanded")
         if "percent" in span and not words:
             message.doubt("as_discount", span)
         if discount.money and ("at" in span or having(spans[at + 1 : at + 2], "each")):

@@ -19,7 +19,8 @@ _HARMLESS = tag_set("""
     flat only including away nothing_else no_discount list_price supplied accepted convert unpaid latest adjective
     crowd event noun unit in_language language_word language_code quarter_sign year_word note_word quantity_word
     roughly to maybe_account maybe_product numbered_account numbered_product for_all listed dated written how_many
-    another make_that during open_ended title week_sign nowadays everyday taken received sender awaiting habit demanded wondering slight
+    another make_that during open_ended title week_sign nowadays everyday taken received sender awaiting
+    habit demanded wondering slight
 """)
 # These bear where a document is spoken of, and not in small talk.
 _NEARBY = tag_set("""
