@@ -20,36 +20,13 @@ def parse(spans: list[Span], language: Language, today: date) -> list[Span]:
     """A rule is a list of patterns in the language files, and the function of the same name that builds its value."""
     days = Calendar(today, language.day_first)
     values: list[Builder] = [amounts.plain_number, amounts.thousands, amounts.ordinal, amounts.multiple]
-    values += [
-        amounts.numbered,
-        titled,
-        days.figures,
-        days.year,
-        days.date,
-        bullet,
-        days.month,
-        days.quarter,
-        days.relative,
-    ]
-    values += [days.edge, days.part, days.range, days.since, days.weeks, days.whole_year]
+    values += [amounts.numbered, titled, days.figures, days.year, days.date, bullet, days.month, days.quarter]
+    values += [days.relative, days.edge, days.part, days.range, days.since, days.weeks, days.whole_year]
     values += [amounts.fraction, amounts.percent, amounts.money]
-    roles: list[Builder] = [
-        headcount,
-        how_often,
-        aside,
-        warning,
-        earlier_draft,
-        no_draft,
-        estimate,
-        note,
-        not_all,
-        no_discount,
-        pending,
-        written_in,
-    ]
-    roles += [days.due, days.dated, days.terms, days.period, several, another, amounts.share]
-    roles += [amounts.discount, amounts.fixed_cut, amounts.scope]
-    roles += [amounts.price, amounts.measure, amounts.item, amounts.hinted_item]
+    roles: list[Builder] = [headcount, how_often, aside, earlier_draft, no_draft, estimate, note, not_all]
+    roles += [no_discount, pending, written_in, days.due, days.dated, days.terms, days.period, several, another]
+    roles += [amounts.share, amounts.discount, amounts.fixed_cut, amounts.scope]
+    roles += [amounts.price, amounts.measure, amounts.item, amounts.hinted_item, warning]
     return _apply(roles, apply_corrections(_apply(values, spans, language)), language)
 
 

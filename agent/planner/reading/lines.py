@@ -3,6 +3,7 @@
 import re
 from dataclasses import dataclass
 from decimal import Decimal
+from itertools import takewhile
 
 from agent.planner.reading.amounts import Count, Money
 from agent.planner.reading.message import Message
@@ -101,6 +102,11 @@ def take_loose_price(message: Message, lines: list[Line], spans: list[Span]) -> 
     if len(lines) == len(loose := unused(spans, "money")) == 1 and "priced" in loose[0] and not lines[0].price:
         lines[0].price = use(loose)[0]["money"]
         doubt_if_told(message, spans, loose[0], "habit", "demanded", "unknown")
+        # In "offer it at 900, along with two books" the price is that of something else.
+        first, last = sorted((loose[0].start, lines[0].span.start))
+        links = having(spans, "and", "plus", "with", "also", *(["stop"] if "flat" in loose[0] else []))
+        if any(first < span.start < last for span in links):
+            message.doubt("two_values", loose[0], lines[0].span)
 
 
 def _ordered(spans: list[Span]) -> list[Span]:
@@ -179,7 +185,7 @@ def _priced(
     message: Message, price: Span, before: list[Span], after: list[Span], lines: dict[Span, Line]
 ) -> Line | None:
     """The product that a price stands beside, as a line with that price."""
-    ahead = next_word(after, "filler", "net", "gross", "per")
+    ahead = next_word(list(takewhile(_is_no_link, after)), "filler", "net", "gross", "per")
     for owner in (next_word(before, *BESIDE, "account", "kind", "reduction", "full", "unit"), ahead):
         if owner is None or (line := lines.get(owner)) is None:
             if owner is None or owner.used or "product" not in owner or _is_described(owner, before + after):
@@ -196,6 +202,10 @@ def _priced(
                     _check_single(message, line, line.product, line.price)
             return line
     return None
+
+
+def _is_no_link(span: Span) -> bool:
+    return "item" in span or not span.has("with", "and", "also")
 
 
 def _check_single(message: Message, line: Line, product: Candidate, price: Money) -> None:
