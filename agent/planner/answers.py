@@ -2,11 +2,12 @@
 
 from typing import Literal
 
-from pydantic import StrictBool, ValidationError
+from pydantic import StrictBool, TypeAdapter, ValidationError
 
 from agent.planner.drafting.buyer import NEW_CUSTOMER
 from agent.planner.figures import UNIT_PRICE, bare_figure, checked_figures
 from agent.planner.reading import bearing_words, read_answer
+from agent.planner.reading.changes import changes_in
 from agent.planner.situation import Situation
 from clerkwell.billing.fields import Model, Text
 from clerkwell.billing.parties import Account, Customer, Party
@@ -21,6 +22,7 @@ from tools_mcp.lookups.books import get_account
 from tools_mcp.lookups.vat_checks import check_vat_id
 
 _FILLABLE = {*Party.model_fields, "business"} - {"name"}
+_YES_OR_NO: TypeAdapter[bool | None] = TypeAdapter(StrictBool | None)
 
 
 class AccountChange(Model):
@@ -38,11 +40,6 @@ class Progress(Model):
 class _Verdict(Model):
     decision: Literal["approve", "reject"]
     comment: Text | None = None
-
-
-class _Confirmation(Model):
-    confirm: StrictBool = True
-    changes: Json = {}
 
 
 def take_answer(
@@ -95,14 +92,12 @@ def _chosen(question: Question, item: Item, answer: Json) -> Item:
 
 
 def _confirmed(question: Question, item: Item, answer: Json) -> Item:
-    if not answer:
+    if answer.get("confirm") is None and not changes_in(answer):
         raise InvalidInput('That is neither a yes nor a no. Say "yes", "no", or what to change.')
-    own = {name: value for name, value in answer.items() if name in _Confirmation.model_fields}
-    confirmation = _Confirmation.model_validate(own)
-    changes = confirmation.changes | {name: value for name, value in answer.items() if name not in own}
-    if not confirmation.confirm and not changes:
+    agreed, changes = _YES_OR_NO.validate_python(answer.get("confirm")), changes_in(answer)
+    if agreed is False and not changes:
         raise Refusal("It was not confirmed, so nothing was issued.", code="declined")
-    waved_through = [question.memo["doubt"]] if own.get("confirm") else []
+    waved_through = [question.memo["doubt"]] if agreed else []
     facts = {} if changes.keys() & {"lines", "account", "buyer"} else item.facts
     return Item(request=item.request.amended(changes), facts=facts, confirmed=[*item.confirmed, *waved_through])
 

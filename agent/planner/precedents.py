@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from sqlalchemy import Connection, select
 
@@ -22,7 +23,8 @@ def precedents_for(connection: Connection, task: Task, references: Sequence[str]
     for task_id in references or map(str, connection.scalars(earlier.order_by(tasks.c.created_at.desc()).limit(1))):
         with suppress(NotFound):
             precedents += _of(connection, find_task(connection, task.caller, task_id))
-    return precedents
+    # Building on a preview is a risk only for a task that is none.
+    return [replace(each, preview=False) for each in precedents] if task.preview else precedents
 
 
 def _of(connection: Connection, task: Task) -> list[Precedent]:

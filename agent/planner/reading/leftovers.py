@@ -32,7 +32,6 @@ _NEARBY = tag_set("""
 _REASONS = tag_set("risk favour fault due excess alter omit")
 # These may as well lead up to a discount, or to leaving something out.
 _COMPLAINTS = tag_set("fault excess disputed")
-_LONG_UNITS = ("person", "week", "month", "year")
 _TELLS = ("narration", "account", "greeting", "closing", "past")
 _LOOKING_BACK = ("passing", "done", "told", "or", "relative", "since", "ago", "ordinal")
 _SPEAKS_OF_IT = ("wish", "please", "price_word", "total", "payment", "charges", "plus", "only", "including", "flat")
@@ -125,7 +124,7 @@ def _bears(reading: _Reading, clause: _Clause, at: int) -> bool:
     elif reading.concedes and clause.is_story and clause.is_before:
         tags -= _COMPLAINTS
     if not span.has("passing", "unknown") and not tags <= _NEARBY:
-        return not _counts_for_colour(reading, clause, at)
+        return True
     if is_reason:
         return False
     if "told" in span and any(each.used for each in having(spans, "item", "money")):
@@ -151,23 +150,6 @@ def _asks(spans: list[Span], at: int) -> bool:
     return neighbours.is_ordered(spans, at) or (
         is_thing and (neighbours.qualifies_item(spans, at) or neighbours.acts_on_document(spans, at))
     )
-
-
-def _counts_for_colour(reading: _Reading, clause: _Clause, at: int) -> bool:
-    """ "12 shows this season" and "back from 3 weeks in Chile", in a story before the request in which none buys."""
-    spans, span = clause.spans, clause.spans[at]
-    is_aside = clause.is_story and clause.is_before and not reading.refers_back
-    is_aside &= span.sentence not in reading.selling or bool(having(spans[:at], "narration", "asking"))
-    if not is_aside or having(spans, "taken", "supplied", "accepted", "also", "excess", "told", "wish", "not"):
-        return False
-    if "count" in span:
-        is_own_time = span["count"].unit in ("minute", "hour", "day") and having(spans, "everyday", "event")
-        is_idle = is_own_time and not having(spans, "account", "them")
-        return bool(is_idle or span["count"].unit in _LONG_UNITS) and not having(spans, "product", "due")
-    ahead = [each for each in spans[at + 1 : at + 3] if "adjective" not in each]
-    after = having(ahead[:1], "unknown", "noun", "trade", "event")
-    is_plural = any(len(reading.message.language.singulars(each.key)) > 1 and "product" not in each for each in after)
-    return "number" in span and is_plural and reading.is_sized
 
 
 def _is_reason(clause: list[Span], at: int, kind: Span) -> bool:
