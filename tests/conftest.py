@@ -2,6 +2,7 @@
 
 import pytest
 from hypothesis import settings as hypothesis_settings
+from hypothesis.internal.conjecture import providers
 
 from agent.embedded.home import make_missing_keys
 from agent.embedded.server import free_port
@@ -15,6 +16,8 @@ from tests.sellers import SELLERS
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+# Hypothesis also draws on the literals of whichever modules are loaded, so its examples would vary with test order.
+providers._get_local_constants = lambda: providers._local_constants
 
 
 @pytest.fixture(scope="session")

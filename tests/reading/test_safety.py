@@ -10,7 +10,7 @@ from tests.reading.company import CORPUS, heard
 GOOD = [text for text, reading in CORPUS["read"].items() if not reading.startswith("confirm") and '"' not in text]
 NEGATIONS = ["not", "never", "but not yet", "do not send it", "nicht", "auf keinen Fall", "jamais", "surtout pas"]
 CONDITIONS = ["if they agree", "unless it rains", "once Legal signs", "sobald es passt", "falls nötig", "sous réserve"]
-AMOUNTS = ["37", "€ 41", "17 %", "4,711.50", "613 EUR", "thirteen"]
+AMOUNTS = ["37", "€ 41", "17 %", "4,711.50", "613 EUR", "thirteen", "1.23.4"]
 
 
 @settings(max_examples=800)

@@ -43,7 +43,7 @@ def _unlisted(typed: str, key: str, language: Language) -> Tags:
     tags = language.inflected(key) or next((each for each in borrowed if each.keys() & _BORROWED), None)
     numerals = (_numeral(typed, code) for code in languages() if len(key) > 5)
     if tags or any(numerals):
-        return tags or {"risk": True}
+        return tags or {"vague": True}
     return {"unknown": True} | ({"everyday": topic} if (topic := language.topic(key)) else {})
 
 
@@ -62,7 +62,7 @@ def _figure(digits: str, language: Language) -> Tags:
     could_group = bool(marks) and len(last) == 3 and len(groups[0]) <= 3 and groups[0][0] != "0"
     grouped = could_group and len(set(marks)) == 1 and (len(marks) > 1 or marks[0] != language.decimal_mark)
     if len(plain) > _LONGEST_FIGURE or any(len(group) != 3 for group in groups[1:]):
-        return {"risk": True}
+        return {"vague": True}
     if grouped or not marks:
         return {"number": Decimal("".join([*groups, last]))}
     value = Decimal(f"{''.join(groups)}.{last}")
